@@ -1,1 +1,20 @@
 //! goeswith
+#![allow(dead_code, unused_imports)]
+
+mod catalogue;
+mod cluster;
+mod columns;
+mod configure;
+mod encode;
+mod evaluate;
+mod history;
+mod import;
+mod learn;
+mod money;
+mod rdf;
+mod reason;
+mod similar;
+mod simulate;
+mod source;
+mod suggest;
+mod validate;

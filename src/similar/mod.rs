@@ -1,0 +1,1 @@
+//! The similar stage.
