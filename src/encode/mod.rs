@@ -1,55 +1,185 @@
-//! Attribute vectors.
+//! Attribute vectors: the one encoding behind similarity, taste and clustering.
+//!
+//! Each field adds about 2 to the squared distance of two unrelated products and 0 to that of two
+//! equal ones, so all weigh the same:
+//!
+//! - a number is a standard score, on a log scale if the field has a long tail;
+//! - a category, set or text is a unit vector of its words, the rarer ones weighing more;
+//! - the class is a unit vector of the product's classes and all above them;
+//! - a missing value is as far from any other as an unrelated value is expected to be.
+//!
+//! Only scales and word frequencies are kept. A product is encoded when it is asked for, so one
+//! that a live write has just added needs nothing rebuilt.
 
+mod field;
+mod fit;
+mod scale;
+mod taste;
+mod value;
+mod vector;
+mod words;
+
+pub use field::Field;
+pub use scale::Kind;
+pub use taste::Taste;
+pub use value::{Quantity, Value};
+pub use vector::{Dimension, Feature, differences};
+pub use words::each_word;
+
+use self::field::given_name;
+use self::fit::Frequency;
+use self::scale::{Scale, is_known};
 use crate::catalogue::{Catalogue, Node};
-use crate::columns::{Column, persisted};
+use crate::columns::{Column, Json, Lists, persisted};
 
 persisted! {
     /// The scales of a catalogue's attributes, fitted during every load.
+    #[derive(Clone)]
     pub struct Encoder {
-        scales: Column<f32>,
+        /// By field.
+        scales: Column<Scale>,
+        /// A hash table.
+        frequencies: Lists<Frequency>,
+        /// The fields that most products have.
+        common: Column<Field>,
+        /// The number of products.
+        size: Json<u32>,
+        /// How many fields a typical product has, its class apart.
+        breadth: Json<u32>,
     }
 }
 
 impl Encoder {
-    pub fn fit(_catalogue: &Catalogue) -> Self {
-        Self { scales: Column::default() }
+    /// How many fields a typical product has, its class apart; at least 1.
+    pub fn breadth(&self) -> f64 {
+        f64::from(*self.breadth)
     }
 
-    /// What `products` (a basket, or a customer's purchases) have in common.
-    pub fn taste<'a>(&'a self, catalogue: &'a Catalogue, _products: &[Node]) -> Taste<'a> {
-        Taste { catalogue }
-    }
-}
-
-pub struct Taste<'a> {
-    catalogue: &'a Catalogue,
-}
-
-impl Taste<'_> {
-    /// In [0, 1], from attributes (colour, brand, size…) and not from classes.
-    pub fn similarity(&self, _product: Node) -> f32 {
-        0.0
+    pub fn kind(&self, field: Field) -> Kind {
+        self.scale(field).kind()
     }
 
-    /// What `product` shares with the taste, such as "brand Acme", for a reason.
-    pub fn shared(&self, _product: Node) -> Vec<String> {
-        Vec::new()
+    /// An attribute that a live write brought has no scale yet, and is compared as words.
+    fn scale(&self, field: Field) -> Scale {
+        if field.index() < self.scales.len() {
+            self.scales.get(field.index())
+        } else {
+            Scale::of_kind(Kind::Words, 0)
+        }
     }
-}
 
-/// A value as it is compared: "8GB" equals "8192 MB", and "LGA1700" equals "lga 1700".
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    /// In the base unit of its dimension; the unit is empty for a plain number.
-    Number {
-        amount: f64,
-        unit: &'static str,
-    },
-    Text(String),
-}
+    fn holders_of(&self, word: Dimension) -> u64 {
+        let bucket = self.frequencies.row(word.bucket(self.frequencies.len()));
+        bucket.iter().find(|held| held.word == word).map_or(1, |held| held.holders)
+    }
 
-impl Value {
-    pub fn parse(text: &str) -> Self {
-        Self::Text(text.to_lowercase())
+    /// A product's vector.
+    pub fn encode(&self, catalogue: &Catalogue, product: Node) -> Vec<Feature> {
+        let mut features = self.encode_raw(catalogue, product);
+        self.standardise(&mut features);
+        self.mark_exceptions(&mut features);
+        features
+    }
+
+    /// As [`Encoder::encode`], with numbers as they are and nothing for a missing value.
+    pub fn encode_raw(&self, catalogue: &Catalogue, product: Node) -> Vec<Feature> {
+        let mut features = Vec::with_capacity(catalogue.facts(product).len() + 16);
+        let classes = &catalogue.lineage(product)[1..];
+        let value = (classes.len() as f64).sqrt().recip();
+        features.extend(classes.iter().map(|class| {
+            let spread = u64::from(class.0 + 1) << 32;
+            Feature { dimension: Dimension::word(Field::CLASS, spread), value }
+        }));
+        features.sort_unstable_by_key(|feature| feature.dimension);
+        self.push_name(catalogue, product, &mut features);
+        let row = catalogue.row(product);
+        let price = (Field::PRICE, row.price().map(|price| price.to_f64()));
+        for (field, number) in [price, (Field::YEAR, row.year().map(f64::from))] {
+            let number = number.filter(|_| self.kind(field) == Kind::Number);
+            features
+                .extend(number.map(|value| Feature { dimension: Dimension::number(field), value }));
+        }
+        self.push_attributes(catalogue, product, &mut features);
+        features
+    }
+
+    fn push_name(&self, catalogue: &Catalogue, product: Node, features: &mut Vec<Feature>) {
+        self.push_words(
+            Field::NAME,
+            given_name(catalogue, product).as_deref().into_iter(),
+            features,
+        );
+    }
+
+    fn push_attributes(&self, catalogue: &Catalogue, product: Node, features: &mut Vec<Feature>) {
+        for set in catalogue.facts(product).chunk_by(|a, b| a.attribute == b.attribute) {
+            let field = Field::of(set[0].attribute);
+            let (scale, texts) = (self.scale(field), set.iter().map(|f| catalogue.text(f.value)));
+            match scale.kind() {
+                Kind::Ignored => {}
+                Kind::Words => self.push_words(field, texts.filter(|t| is_known(t)), features),
+                Kind::Number => {
+                    let numbers = texts.filter_map(|text| scale.read(text));
+                    let (sum, count) = numbers.fold((0.0, 0.0), |(sum, n), x| (sum + x, n + 1.0));
+                    if count > 0.0 {
+                        let dimension = Dimension::number(field);
+                        features.push(Feature { dimension, value: sum / count });
+                    }
+                }
+            }
+        }
+    }
+
+    fn push_words<'a>(
+        &self,
+        field: Field,
+        texts: impl Iterator<Item = &'a str>,
+        features: &mut Vec<Feature>,
+    ) {
+        let start = features.len();
+        for text in texts {
+            each_word(text, |hash, _| {
+                features.push(Feature { dimension: Dimension::word(field, hash), value: 1.0 });
+            });
+        }
+        if features.len() <= start + 1 {
+            return;
+        }
+        features[start..].sort_unstable_by_key(|word| word.dimension);
+        features.dedup_by_key(|feature| feature.dimension);
+        let words = &mut features[start..];
+        for word in words.iter_mut() {
+            let rarity = f64::from((*self.size).max(1)) / self.holders_of(word.dimension) as f64;
+            word.value = rarity.ln_1p();
+        }
+        let length = words.iter().map(|word| word.value * word.value).sum::<f64>().sqrt();
+        words.iter_mut().for_each(|word| word.value /= length);
+    }
+
+    fn standardise(&self, features: &mut [Feature]) {
+        for number in features.iter_mut().filter(|feature| feature.dimension.is_number()) {
+            number.value = self.scale(number.dimension.field()).standard(number.value);
+        }
+    }
+
+    /// Puts 1 between a product that has a field and one that lacks it. Only the rarer of the
+    /// two is marked, which keeps vectors short.
+    fn mark_exceptions(&self, features: &mut Vec<Feature>) {
+        let (held, mut common) = (features.len(), self.common.all().iter().copied().peekable());
+        let mark = |field| Feature { dimension: Dimension::exception(field), value: 1.0 };
+        for at in 0..held {
+            let field = features[at].dimension.field();
+            if at > 0 && features[at - 1].dimension.field() == field {
+                continue;
+            }
+            features.extend(std::iter::from_fn(|| common.next_if(|&c| c < field)).map(mark));
+            if common.next_if_eq(&field).is_none() {
+                features.push(mark(field));
+            }
+        }
+        features.extend(common.map(mark));
+        if features.len() > held {
+            features.sort_unstable_by_key(|feature| feature.dimension);
+        }
     }
 }

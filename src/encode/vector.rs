@@ -1,0 +1,69 @@
+//! Sparse vectors, whose dimensions are named by field and word and so need no vocabulary.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Field;
+
+/// A field in the upper bits, so that a sorted vector is grouped by field.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+pub struct Dimension(u64);
+
+const WORD_BITS: u32 = 42;
+
+impl Dimension {
+    /// The value of a numeric field.
+    pub fn number(field: Field) -> Self {
+        Self(u64::from(field.0) << WORD_BITS)
+    }
+
+    /// Set on the products that lack a common field, or that have a rare one.
+    pub fn exception(field: Field) -> Self {
+        Self(Self::number(field).0 | 1)
+    }
+
+    pub fn word(field: Field, hash: u64) -> Self {
+        Self(Self::number(field).0 | (hash >> (64 - WORD_BITS)).max(2))
+    }
+
+    pub fn field(self) -> Field {
+        Field((self.0 >> WORD_BITS) as u32)
+    }
+
+    pub fn is_number(self) -> bool {
+        self == Self::number(self.field())
+    }
+
+    pub fn is_exception(self) -> bool {
+        self == Self::exception(self.field())
+    }
+
+    pub(super) fn bucket(self, buckets: usize) -> usize {
+        (self.0 % buckets as u64) as usize
+    }
+}
+
+/// One entry of a vector. A vector is a slice of these, sorted by dimension.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Feature {
+    pub dimension: Dimension,
+    pub value: f64,
+}
+
+/// The difference of two vectors, in the order of the dimensions that either has.
+pub fn differences<'a>(
+    mut a: &'a [Feature],
+    mut b: &'a [Feature],
+) -> impl Iterator<Item = Feature> + 'a {
+    std::iter::from_fn(move || {
+        let dimension = a.first().into_iter().chain(b.first()).map(|f| f.dimension).min()?;
+        let take = |vector: &mut &[Feature]| match vector.split_first() {
+            Some((first, rest)) if first.dimension == dimension => {
+                *vector = rest;
+                first.value
+            }
+            _ => 0.0,
+        };
+        Some(Feature { dimension, value: take(&mut a) - take(&mut b) })
+    })
+}
