@@ -11,6 +11,7 @@ mod history;
 mod import;
 mod learn;
 mod money;
+mod plot;
 mod rdf;
 mod reason;
 mod similar;
