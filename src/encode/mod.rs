@@ -13,17 +13,23 @@
 
 mod field;
 mod fit;
+mod layout;
 mod scale;
 mod taste;
+mod tiles;
 mod value;
 mod vector;
+mod weights;
 mod words;
 
 pub use field::Field;
+pub use layout::{Entry, Layout};
 pub use scale::Kind;
 pub use taste::Taste;
+pub use tiles::{Lanes, TILE, squared_distances, vectorised};
 pub use value::{Quantity, Value};
 pub use vector::{Dimension, Feature, differences};
+pub use weights::{WeightError, Weights};
 pub use words::each_word;
 
 use self::field::given_name;
@@ -55,6 +61,13 @@ impl Encoder {
         f64::from(*self.breadth)
     }
 
+    /// The share of the products that are compared by a field.
+    pub fn coverage(&self, field: Field) -> f64 {
+        let holders = if self.kind(field) == Kind::Ignored { 0 } else { self.scale(field).holders };
+        f64::from(holders) / f64::from((*self.size).max(1))
+    }
+
+    /// How a field's values are compared.
     pub fn kind(&self, field: Field) -> Kind {
         self.scale(field).kind()
     }
