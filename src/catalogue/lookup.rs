@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Attribute, Catalogue, Kind, Node};
+use super::{Attribute, Catalogue, Flags, Kind, Node};
 use crate::columns::{Lists, persisted};
 use crate::rdf::{TermId, Terms, iri, vocab};
 
@@ -261,7 +261,11 @@ impl Catalogue {
 
     /// As [`Catalogue::find`], but an unknown name is a quick `None`.
     pub fn try_find(&self, text: &str, prefer: Prefer) -> Result<Option<Node>, LookupError> {
-        let found = self.candidates(text, prefer);
+        let mut found = self.candidates(text, prefer);
+        if found.len() == 2 && self.is_class(found[0]) {
+            // Orders on a catalogue of classes make a product for each class, under the same id.
+            found.retain(|&node| !self.row(node).flags.has(Flags::FROM_ORDERS));
+        }
         if found.len() <= 1 {
             return Ok(found.first().copied());
         }
@@ -282,6 +286,13 @@ impl Catalogue {
         Err(LookupError::Ambiguous { name: text.into(), candidates })
     }
 
+    /// The product or variant with exactly this id.
+    pub fn product_with_id(&self, id: &str) -> Option<Node> {
+        let matches = self.names.matches(&self.graph.terms, &self.overlay.keys, id).into_iter();
+        let mut exact = matches.filter(|found| found.0 == (KeyForm::Id, false)).map(|found| found.1);
+        exact.find(|&node| matches!(self.kind(node), Kind::Product | Kind::Variant))
+    }
+
     /// The product or variant that an order line's key stands for.
     pub fn ordered_product(&self, key: &str) -> Option<Node> {
         let mut matches = self.names.matches(&self.graph.terms, &self.overlay.keys, key);
@@ -297,7 +308,9 @@ impl Catalogue {
             .filter_map(|key| {
                 let held = fold(&key_text(&self.graph.terms, key.term, key.form()));
                 let score = likeness(&wanted, &held)?;
-                (self.kind(key.node) != Kind::Undescribed).then_some((u32::MAX - score, key.node))
+                let row = self.row(key.node);
+                let is_shown = row.kind() != Kind::Undescribed && !row.flags.has(Flags::HIDDEN);
+                is_shown.then_some((u32::MAX - score, key.node))
             })
             .collect();
         scored.sort_unstable();
@@ -308,6 +321,22 @@ impl Catalogue {
             .filter(|&node| seen.insert(node))
             .take(SUGGESTIONS)
             .collect()
+    }
+
+    /// Up to `limit` nodes with an id or name that holds every word of `text`, closest first.
+    pub fn search(&self, text: &str, limit: usize) -> Vec<Node> {
+        let wanted = fold(text);
+        let keys = self.names.buckets.values().all().par_iter().chain(&self.overlay.keys);
+        let mut found: Vec<_> = keys
+            .filter_map(|key| {
+                let held = fold(&key_text(&self.graph.terms, key.term, key.form()));
+                let is_match = wanted.split(' ').all(|word| held.contains(word));
+                is_match.then(|| (!held.starts_with(&wanted), held.len(), self.group(key.node)))
+            })
+            .collect();
+        found.par_sort_unstable();
+        let mut seen = rustc_hash::FxHashSet::default();
+        found.iter().map(|held| held.2).filter(|&node| seen.insert(node)).take(limit).collect()
     }
 
     /// The id with the name, for messages.

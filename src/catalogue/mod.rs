@@ -22,7 +22,7 @@ pub use row::{Flags, Kind, Row};
 
 use crate::columns::{Column, Json, Lists, PatchedLists, persisted};
 use crate::money::Money;
-use crate::rdf::{Graph, TermId, iri};
+use crate::rdf::{Graph, TermId, Triple, iri};
 
 /// A class, product or variant, or an end of a need that nothing describes.
 ///
@@ -88,6 +88,10 @@ persisted! {
         pub(crate) attributes: Json<Vec<String>>,
         pub(crate) names: Names,
         pub(crate) merchant_rules: Json<Vec<MerchantRule>>,
+        /// Sorted positions of the statements that a later source overrules.
+        pub(crate) superseded: Column<u32>,
+        /// Triples that say what the sources only imply, other than edges.
+        pub(crate) implied: Column<Triple>,
         pub(crate) counts: Json<Counts>,
         pub(crate) overlay: Overlay,
     }
@@ -124,6 +128,11 @@ impl Catalogue {
     pub fn products(&self) -> impl Iterator<Item = Node> + Clone {
         let added = (self.rows.len() as u32..self.len() as u32).map(Node);
         self.products.all().iter().copied().chain(added)
+    }
+
+    /// Whether the catalogue names no product, so that lists are made of its classes.
+    pub fn sells_classes(&self) -> bool {
+        self.products().all(|product| self.row(product).flags.has(Flags::FROM_ORDERS))
     }
 
     /// The products that live writes have added or changed since the checkpoint, sorted.

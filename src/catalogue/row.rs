@@ -31,7 +31,8 @@ impl Flags {
     pub const HIDDEN: Self = Self(2);
     /// Sold whatever the stock says.
     pub const BACK_ORDER: Self = Self(4);
-    /// A group known only from its variants, so a list shows one of those in its place.
+    /// A class known only as a parent, or a group known only from its variants. A list shows
+    /// one of the variants in such a group's place.
     pub const IMPLIED: Self = Self(8);
     /// A product known only from orders.
     pub const FROM_ORDERS: Self = Self(16);

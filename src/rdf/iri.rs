@@ -33,6 +33,10 @@ pub fn id_in<'a>(namespace: &str, iri: &'a str) -> Option<Cow<'a, str>> {
     Some(percent_decode_str(iri.strip_prefix(namespace)?).decode_utf8_lossy())
 }
 
+pub fn is_minted(iri: &str) -> bool {
+    iri.starts_with(ROOT)
+}
+
 /// The id inside any IRI that [`mint`] made.
 pub fn minted_id(iri: &str) -> Option<Cow<'_, str>> {
     let (_, id) = iri.strip_prefix(ROOT)?.split_once(':')?;

@@ -43,7 +43,7 @@ namespace!(pub schema "https://schema.org/" {
 namespace!(pub gw "urn:goeswith:vocab#" {
     NEEDS "needs", OPTIONALLY_NEEDS "optionallyNeeds", DOES_NOT_NEED "doesNotNeed",
     UNSPSC "unspsc", YEAR "year", HIDDEN "hidden", ALIAS "alias", OFFERED "offered",
-    PRODUCT_CLASS "ProductClass", DEGREE "degree",
+    PRODUCT_CLASS "ProductClass", DEGREE "degree", STANDS_FOR "standsFor",
     NEED "Need", FROM "from", TO "to", QUANTITY "quantity", MET_BY "metBy",
     RULE "Rule", CLASS "class", ATTRIBUTE "attribute", TEST "test", OTHER_CLASS "otherClass",
     OTHER_ATTRIBUTE "otherAttribute", FACTOR "factor", PLUS "plus", VALUE "value",

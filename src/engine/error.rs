@@ -1,0 +1,47 @@
+//! What an operation of the [`Engine`](super::Engine) can fail with.
+
+use crate::catalogue::LookupError;
+use crate::degree::DegreeError;
+use crate::filter::FilterError;
+use crate::import::ImportError;
+use crate::sparql::QueryError;
+use crate::store::StoreError;
+
+/// A failed operation. Its message names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file cannot be read.
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    /// The store cannot be read or written.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A name is unknown or ambiguous.
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    /// A filter cannot be understood.
+    #[error(transparent)]
+    Filter(#[from] FilterError),
+    /// A decay or least degree is out of range.
+    #[error(transparent)]
+    Degree(#[from] DegreeError),
+    /// A SPARQL query cannot be parsed or run.
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// The request cannot be met as it stands.
+    #[error("{0}")]
+    Refused(String),
+    /// The operation writes, and the engine was made from files.
+    #[error("this needs a store; `goeswith load` the files first, and leave out --from and --example")]
+    NoStore,
+    /// A result cannot be written.
+    #[error("cannot write the output: {0}")]
+    Output(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn refused(why: impl ToString) -> Self {
+        Self::Refused(why.to_string())
+    }
+}

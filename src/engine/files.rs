@@ -1,0 +1,55 @@
+//! Files that have been read but not stored, and the example shops built into the binary.
+
+use include_dir::{Dir, include_dir};
+use indicatif::ProgressBar;
+
+use super::Error;
+use crate::catalogue::LookupError;
+use crate::import::{self, ImportOptions, Imported, Input};
+
+static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");
+
+/// The names of the built-in example shops.
+pub fn example_names() -> impl Iterator<Item = &'static str> {
+    EXAMPLES.dirs().filter_map(|shop| shop.path().to_str())
+}
+
+/// The files of a built-in example shop.
+pub fn example(name: &str) -> Result<Vec<Input>, Error> {
+    let known = example_names().find(|known| known.eq_ignore_ascii_case(name));
+    let shop = known.and_then(|name| EXAMPLES.get_dir(name));
+    let shop = shop.ok_or_else(|| LookupError::unknown("example", name, example_names()))?;
+    let input = |file: &'static include_dir::File| Input::Bytes {
+        name: file.path().display().to_string(),
+        bytes: file.contents().into(),
+    };
+    Ok(shop.files().map(input).collect())
+}
+
+/// Files, parsed and checked. Reading them touches no store.
+pub struct Files {
+    pub(crate) imported: Vec<Imported>,
+}
+
+impl Files {
+    /// Reads files and folders, telling each file's kind from its content.
+    pub fn read(paths: impl IntoIterator<Item = impl Into<std::path::PathBuf>>) -> Result<Self, Error> {
+        let inputs: Vec<_> = paths.into_iter().map(|path| Input::Path(path.into())).collect();
+        Self::read_with(&inputs, &ImportOptions::default(), &ProgressBar::hidden())
+    }
+
+    /// Reads a built-in example shop: `supermarket`, `office` or `pc-shop`.
+    pub fn example(name: &str) -> Result<Self, Error> {
+        Self::read_with(&example(name)?, &ImportOptions::default(), &ProgressBar::hidden())
+    }
+
+    /// Reads any inputs, with options for what a file does not say itself.
+    pub fn read_with(inputs: &[Input], options: &ImportOptions, progress: &ProgressBar) -> Result<Self, Error> {
+        Ok(Self { imported: import::read(inputs, options, progress)? })
+    }
+
+    /// What is doubtful in the files, though usable.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.imported.iter().flat_map(|file| &file.warnings).map(String::as_str)
+    }
+}

@@ -1,0 +1,171 @@
+//! The library's one entry point. Each file here adds the operations of one area to [`Engine`].
+
+mod changes;
+mod degree;
+mod describe;
+mod error;
+mod files;
+mod list;
+mod load;
+mod query;
+mod recommend;
+mod upkeep;
+mod write;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+
+pub use changes::Changes;
+pub use degree::{Complement, Complements, ComplementsRequest, Degree, DegreeRequest, Move, PathStep};
+pub use describe::{Description, Info, Named, StatedNeed};
+pub use error::Error;
+pub use files::{Files, example, example_names};
+pub use list::{Item, List};
+pub use load::{LoadReport, LoadedFile};
+pub use query::QueryRequest;
+pub use recommend::RecommendRequest;
+pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
+
+use crate::columns::part::Damaged;
+use crate::store::{Head, Loaded, Location, SourceInfo, Store};
+use crate::view::{Snapshot, View};
+
+/// A shop, ready to answer. Share one between threads: reading never waits for writing.
+///
+/// It shows the store as it was when opened, with its own writes. [`Engine::refresh`] brings in
+/// those of other processes.
+pub struct Engine {
+    view: RwLock<Arc<View>>,
+    origin: Origin,
+}
+
+enum Origin {
+    Files(Vec<SourceInfo>),
+    Store(Box<Stored>),
+}
+
+struct Stored {
+    location: Location,
+    snapshot: Snapshot,
+    /// Also held while the view is replaced, so that no write is missed.
+    store: Mutex<Store>,
+    /// Held while a snapshot is built, which must not hold up live writes.
+    building: Mutex<()>,
+}
+
+/// A poisoned lock guards nothing half-done here: a dropped transaction rolls back.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work`, and again after `mend` each time that it meets a damaged part, which is deleted.
+fn despite_damage<T>(
+    mut work: impl FnMut() -> Result<T, Error>,
+    mend: impl Fn() -> Result<(), Error>,
+) -> Result<T, Error> {
+    /// More than there are kinds of part.
+    const ATTEMPTS: usize = 12;
+    for _ in 0..ATTEMPTS {
+        match catch_unwind(AssertUnwindSafe(&mut work)).map_err(|cause| cause.downcast::<Damaged>()) {
+            Ok(result) => return result,
+            Err(Err(panic)) => resume_unwind(panic),
+            Err(Ok(damaged)) => {
+                // Another thread may have been first.
+                let _ = std::fs::remove_file(&damaged.0);
+                mend()?;
+            }
+        }
+    }
+    Err(Error::refused("the snapshot stays damaged; check the disk, and delete the store's `snapshot` folder"))
+}
+
+impl Engine {
+    /// Opens an existing store.
+    pub fn open(location: &Location) -> Result<Self, Error> {
+        Self::on(Store::open(location)?, location)
+    }
+
+    /// Opens a store, or makes an empty one.
+    pub fn create(location: &Location) -> Result<Self, Error> {
+        Self::on(Store::open_or_create(location)?, location)
+    }
+
+    fn on(mut store: Store, location: &Location) -> Result<Self, Error> {
+        let snapshot = Snapshot::of(location);
+        let view = despite_damage(|| Ok(View::open(&mut store, &snapshot, Loaded::default())?), || Ok(()))?;
+        let stored = Stored { location: location.clone(), snapshot, store: store.into(), building: Mutex::default() };
+        Ok(Self { view: Arc::new(view).into(), origin: Origin::Store(stored.into()) })
+    }
+
+    /// An engine that holds these files in memory, with no store. It cannot be written to.
+    pub fn from_files(files: Files) -> Self {
+        let origin = Origin::Files(files.imported.iter().map(|file| SourceInfo::of(&file.source)).collect());
+        let sources = files.imported.into_iter().map(|file| file.source).collect();
+        Self { view: Arc::new(View::of_sources(sources)).into(), origin }
+    }
+
+    /// The version of the store that answers come from. Equal versions give equal answers.
+    pub fn version(&self) -> i64 {
+        self.view().head.version
+    }
+
+    /// Brings in what other processes have written or loaded. Other threads go on answering.
+    pub fn refresh(&self) -> Result<(), Error> {
+        let Origin::Store(stored) = &self.origin else { return Ok(()) };
+        let catch_up = || self.catch_up(&mut lock(&stored.store));
+        let head = despite_damage(catch_up, || self.rebuild(Loaded::default(), true))?;
+        if head.history == self.view().head.history { Ok(()) } else { self.rebuild(Loaded::default(), false) }
+    }
+
+    fn view(&self) -> Arc<View> {
+        Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn stored(&self) -> Result<&Stored, Error> {
+        if let Origin::Store(stored) = &self.origin { Ok(stored) } else { Err(Error::NoStore) }
+    }
+
+    /// Answers from one view. `work` runs again if a snapshot part proves damaged.
+    fn read<T>(&self, work: impl Fn(&View) -> Result<T, Error>) -> Result<T, Error> {
+        despite_damage(|| work(&self.view()), || self.rebuild(Loaded::default(), true))
+    }
+
+    /// As [`Engine::read`], for work on triples, which hold live writes only after a checkpoint.
+    fn read_settled<T>(&self, work: impl Fn(&View) -> Result<T, Error>) -> Result<T, Error> {
+        if self.view().is_edited {
+            self.checkpoint()?;
+        }
+        self.read(work)
+    }
+
+    /// Lays the store's new edits over the view. Gives its head.
+    fn catch_up(&self, store: &mut Store) -> Result<Head, Error> {
+        self.show_with_edits(store, &self.view())
+    }
+
+    fn show_with_edits(&self, store: &mut Store, view: &View) -> Result<Head, Error> {
+        let (head, edits) = store.read(|record| Ok((record.head, record.edits(view.applied, record.head.version)?)))?;
+        let view = view.edited(&edits, head);
+        *self.view.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(view);
+        Ok(head)
+    }
+
+    /// Moves to the latest checkpoint's snapshot, building what it lacks.
+    fn rebuild(&self, mut loaded: Loaded, even_if_current: bool) -> Result<(), Error> {
+        let stored = self.stored()?;
+        let _building = lock(&stored.building);
+        let mut store = Store::open(&stored.location)?;
+        if !even_if_current && store.read(|record| Ok(record.head))?.history == self.view().head.history {
+            return Ok(());
+        }
+        let build = || {
+            let view = View::open(&mut store, &stored.snapshot, std::mem::take(&mut loaded))?;
+            view.warm();
+            self.show_with_edits(&mut lock(&stored.store), &view)?;
+            // A part that cannot be deleted now is only in the way; the next rebuild tries again.
+            let _ = stored.snapshot.sweep(view.head);
+            Ok(())
+        };
+        despite_damage(build, || Ok(()))
+    }
+}

@@ -1,0 +1,111 @@
+//! `query` and `export`.
+
+use std::io::{self, BufWriter, Seek, Write};
+
+use oxigraph::model::{Literal, NamedNode, Term, Variable};
+
+use super::degree::endpoint;
+use super::{Engine, Error};
+use crate::catalogue::{Catalogue, Prefer};
+use crate::export::{self, ExportFormat};
+use crate::rdf::vocab::xsd;
+use crate::sparql::{self, ResultFormat};
+
+/// A SPARQL 1.1 query. Common prefixes are declared, and `gw:degree(?a, ?b)` is available.
+#[derive(Clone, Debug, Default)]
+pub struct QueryRequest {
+    /// The text of a query, or the name of a built-in one.
+    pub query: String,
+    /// Values for variables: the id or name of a class or product, `<IRI>`, `"text"` or a number.
+    /// A variable that is bound several times takes each value in turn.
+    pub bindings: Vec<(String, String)>,
+    /// The results are written in the first of these that fits the form of the query.
+    pub formats: Vec<ResultFormat>,
+    /// Named graphs to merge as the default graph, in place of any `FROM`.
+    pub default_graphs: Vec<String>,
+    /// The graphs that `GRAPH` can reach, in place of any `FROM NAMED`.
+    pub named_graphs: Vec<String>,
+}
+
+impl QueryRequest {
+    /// The names of the built-in queries, each with its text.
+    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+        sparql::built_in_names().filter_map(|name| Some((name, sparql::built_in(name)?)))
+    }
+}
+
+/// Collects output and passes it on only when it is whole, since the work may fail or start again.
+fn spooled<T>(work: impl FnOnce(&mut dyn Write) -> Result<T, Error>) -> Result<(T, impl io::Read), Error> {
+    const IN_MEMORY: usize = 64 << 20;
+    let mut spool = BufWriter::new(tempfile::spooled_tempfile(IN_MEMORY));
+    let result = work(&mut spool)?;
+    let mut spool = spool.into_inner().map_err(io::IntoInnerError::into_error)?;
+    spool.rewind()?;
+    Ok((result, spool))
+}
+
+impl Engine {
+    /// Runs a query over the catalogue, which holds no orders or customers. Gives the media type.
+    pub fn query(&self, request: &QueryRequest, mut out: impl Write) -> Result<&'static str, Error> {
+        let built_in = sparql::built_in(&request.query);
+        let text = built_in.unwrap_or(&request.query);
+        let (media_type, mut results) = self.read_settled(|view| {
+            let bind = |(name, value): &(String, String)| binding(view.settled(), text, name, value);
+            let bindings = request.bindings.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
+            if built_in.is_some() {
+                require_start(&request.query, &bindings)?;
+            }
+            sparql::with_deep_stack(text.len(), || {
+                let mut query = sparql::parse(text)?;
+                sparql::choose_graphs(&mut query, &request.default_graphs, &request.named_graphs)?;
+                let results = endpoint(view).run(query, &bindings)?;
+                spooled(|out| Ok(ResultFormat::write(&request.formats, results, out)?))
+            })
+        })?;
+        io::copy(&mut results, &mut out)?;
+        Ok(media_type)
+    }
+
+    /// Writes the catalogue, with the derived edges that the built-in queries read.
+    pub fn export(&self, format: ExportFormat, mut out: impl Write) -> Result<(), Error> {
+        let ((), mut written) = self.read_settled(|view| spooled(|out| Ok(export::write(view.settled(), format, out)?)))?;
+        io::copy(&mut written, &mut out)?;
+        Ok(())
+    }
+}
+
+/// Unbound, the built-in queries would walk from every node and count subclasses as owners.
+fn require_start(name: &str, bindings: &[(Variable, Term)]) -> Result<(), Error> {
+    let needed: &[_] = match name.trim_end_matches(".rq") {
+        "degree" => &["a", "b"],
+        "recommend" => &["basket"],
+        _ => &["a"],
+    };
+    match needed.iter().find(|needed| bindings.iter().all(|bound| bound.0.as_str() != **needed)) {
+        Some(missing) => Err(Error::Refused(format!("the query {name} needs --bind {missing}=ID"))),
+        None => Ok(()),
+    }
+}
+
+fn binding(catalogue: &Catalogue, query: &str, name: &str, value: &str) -> Result<(Variable, Term), Error> {
+    let name = name.trim().trim_start_matches(['?', '$']);
+    let is_named_at = |(at, _): (usize, &str)| {
+        query[..at].ends_with(['?', '$']) && !query[at + name.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+    };
+    let variable = Variable::new(name).ok().filter(|_| query.match_indices(name).any(is_named_at));
+    let variable = variable.ok_or_else(|| Error::Refused(format!("the query has no variable ?{name} to bind")))?;
+    let number = || {
+        let datatype = if value.contains('.') { xsd::DECIMAL } else { xsd::INTEGER };
+        let number = Literal::new_typed_literal(value, NamedNode::new_unchecked(datatype));
+        value.parse::<oxsdatatypes::Decimal>().ok().map(|_| Term::from(number))
+    };
+    let term = if value.starts_with(['<', '"']) {
+        value.parse().map_err(|error| Error::Refused(format!("cannot bind ?{name} to {value}: {error}")))?
+    } else if let Some(number) = number().filter(|_| name == "k" || catalogue.candidates(value, Prefer::Class).is_empty()) {
+        number
+    } else {
+        let node = catalogue.find(value, Prefer::Class)?;
+        catalogue.graph().terms.get(catalogue.term(node)).into_owned()
+    };
+    Ok((variable, term))
+}

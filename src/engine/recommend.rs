@@ -1,0 +1,250 @@
+//! `recommend`: looks up a request's names, and hands it to its strategy.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::degree::endpoint;
+use super::list::{find_product, length};
+use super::{Engine, Error, List};
+use crate::catalogue::{LookupError, Node, fold};
+use crate::degree::{Decay, spell};
+use crate::filter::{Eligibility, Filter, Filters};
+use crate::history::{History, SegmentId};
+use crate::recommend::{Ask, Ranking, Strategy, declared, learned, merchant};
+use crate::view::View;
+use crate::wire;
+
+const LARGEST_BASKET: usize = 10_000;
+
+/// What should this basket, customer or segment be offered?
+#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecommendRequest {
+    /// Anything; it is sent back with the answer
+    #[arg(skip)]
+    pub id: Option<Value>,
+    /// A product or class in the basket (repeatable)
+    #[arg(long, value_name = "ID")]
+    #[serde(deserialize_with = "wire::ids")]
+    pub basket: Vec<String>,
+    /// The customer; an unknown one is a new one
+    #[arg(long, value_name = "ID")]
+    #[serde(deserialize_with = "wire::optional_id")]
+    pub customer: Option<String>,
+    /// A segment of customers
+    #[arg(long)]
+    pub segment: Option<String>,
+    /// How to choose and rank [default: auto]
+    #[arg(long, ignore_case = true)]
+    pub strategy: Option<Strategy>,
+    /// How many products [default: 10]
+    #[arg(short)]
+    pub n: Option<usize>,
+    /// What each move divides the degree by [default: 2]
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    pub decay: Option<f64>,
+    /// The lowest degree that counts as a complement [default: 1/16]
+    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    pub min_degree: Option<f64>,
+    /// Take candidates and degrees from the standard SPARQL query
+    #[arg(long)]
+    pub sparql: bool,
+    /// Say why this product is absent, or where it is
+    #[arg(long, value_name = "ID")]
+    #[serde(deserialize_with = "wire::optional_id")]
+    pub why: Option<String>,
+    /// What a product must be
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filters: Filters,
+}
+
+impl Engine {
+    /// Ranked products, each with its reason.
+    pub fn recommend(&self, request: &RecommendRequest) -> Result<List, Error> {
+        self.read_for(request.sparql, |view| {
+            let filter = Filter::new(&view.catalogue, &request.filters)?;
+            answer(view, request, &filter, false)
+        })
+    }
+
+    /// Answers many requests on all cores, in order. What one leaves unset comes from `defaults`.
+    pub fn recommend_each(
+        &self,
+        defaults: &RecommendRequest,
+        requests: &[RecommendRequest],
+    ) -> Result<Vec<Result<List, Error>>, Error> {
+        let sparql = requests.iter().chain([defaults]).any(|request| request.sparql);
+        self.read_for(sparql, |view| {
+            let shared = Filter::new(&view.catalogue, &defaults.filters)?;
+            let one = |request: &RecommendRequest| {
+                let has_own = request.filters != Filters::default();
+                let own = has_own.then(|| Filter::new(&view.catalogue, &request.filters.or(&defaults.filters)));
+                answer(view, &request.or(defaults), own.transpose()?.as_ref().unwrap_or(&shared), true)
+            };
+            Ok(requests.par_iter().map(one).collect())
+        })
+    }
+}
+
+impl RecommendRequest {
+    /// All but the filters, which are looked up apart.
+    fn or(&self, defaults: &Self) -> Self {
+        let text = |own: &Option<String>, default: &Option<String>| own.as_ref().or(default.as_ref()).cloned();
+        Self {
+            id: self.id.clone(),
+            basket: [&self.basket[..], &defaults.basket].concat(),
+            customer: text(&self.customer, &defaults.customer),
+            segment: text(&self.segment, &defaults.segment),
+            strategy: self.strategy.or(defaults.strategy),
+            n: self.n.or(defaults.n),
+            decay: self.decay.or(defaults.decay),
+            min_degree: self.min_degree.or(defaults.min_degree),
+            sparql: self.sparql || defaults.sparql,
+            why: text(&self.why, &defaults.why),
+            filters: Filters::default(),
+        }
+    }
+
+    /// The strategy, if the request gives what it works from.
+    fn checked_strategy(&self) -> Result<Strategy, Error> {
+        let (has_basket, has_customer) = (!self.basket.is_empty(), self.customer.is_some());
+        let strategy = match self.strategy.unwrap_or_default() {
+            Strategy::Auto if self.sparql && has_basket => Strategy::Cspopt,
+            Strategy::Auto if self.sparql => Strategy::Cspapt,
+            Strategy::Cspopt | Strategy::Cspapt if self.sparql => self.strategy.unwrap_or_default(),
+            _ if self.sparql => return Err(Error::refused("--sparql computes degrees, so it goes with cspopt or cspapt")),
+            strategy => strategy,
+        };
+        match strategy {
+            Strategy::Cspopt if !has_basket => Err(Error::refused("cspopt needs a basket; give --basket ID")),
+            Strategy::Cspapt if !has_customer && !has_basket => {
+                Err(Error::refused("cspapt needs a customer; give --customer ID"))
+            }
+            _ => Ok(strategy),
+        }
+    }
+}
+
+pub(super) fn find_segment(history: &History, name: &str) -> Result<SegmentId, LookupError> {
+    let found = history.segments().find(|segment| fold(segment.1) == fold(name));
+    let unknown = || LookupError::unknown("segment", name, history.segments().map(|segment| segment.1));
+    found.map(|segment| segment.0).ok_or_else(unknown)
+}
+
+/// The known items. An unknown one becomes a note, unless nothing else is left to go on.
+fn find_basket(
+    view: &View,
+    request: &RecommendRequest,
+    is_one_of_many: bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Node>, Error> {
+    if request.basket.len() > LARGEST_BASKET {
+        return Err(Error::Refused(format!("a basket holds at most {LARGEST_BASKET} items")));
+    }
+    let (mut basket, mut unknown) = (Vec::new(), Vec::new());
+    for name in &request.basket {
+        match find_product(&view.catalogue, name, is_one_of_many || unknown.len() >= 3) {
+            Ok(item) => basket.push(item),
+            Err(error @ LookupError::Unknown { .. }) => unknown.push(error),
+            Err(ambiguous) => return Err(ambiguous.into()),
+        }
+    }
+    if basket.is_empty() && request.customer.is_none() && !unknown.is_empty() {
+        return Err(unknown.remove(0).into());
+    }
+    notes.extend(unknown.iter().map(|error| format!("left out of the basket: {error}")));
+    let mut seen = rustc_hash::FxHashSet::default();
+    basket.retain(|&item| seen.insert(item));
+    Ok(basket)
+}
+
+fn answer(view: &View, request: &RecommendRequest, filter: &Filter, is_one_of_many: bool) -> Result<List, Error> {
+    let (catalogue, history) = (&*view.catalogue, view.history());
+    let (strategy, decay) = (request.checked_strategy()?, Decay::new(request.decay)?);
+    let mut notes = filter.notes.clone();
+    let basket = find_basket(view, request, is_one_of_many, &mut notes)?;
+    let customer = request.customer.as_deref().and_then(|id| history.find_customer(id.trim()));
+    if let (Some(id), None) = (&request.customer, customer) {
+        notes.push(format!("no order names the customer {id:?}, who is taken to be new"));
+    }
+    let purchases = || customer.map(|customer| history.purchases(customer)).unwrap_or_default();
+    let eligible = Eligibility::new(catalogue, filter, view.rules(), &basket, purchases);
+    let mut ask = Ask {
+        catalogue,
+        history,
+        encoder: view.encoder(),
+        model: view.model(),
+        basket: &basket,
+        customer,
+        segment: request.segment.as_deref().map(|name| find_segment(history, name)).transpose()?,
+        n: length(request.n)?,
+        decay,
+        most_moves: decay.most_moves(request.min_degree)?,
+        eligible: &eligible,
+        queried: None,
+    };
+    let queried = request.sparql.then(|| query_degrees(view, &ask, strategy)).transpose()?;
+    ask.queried = queried.as_ref();
+
+    let rank = |ask: &Ask| {
+        let mut ranking = match strategy {
+            Strategy::Cspopt => declared::cspopt(ask),
+            Strategy::Cspapt => declared::cspapt(ask),
+            Strategy::Kcrs => todo!(),
+            _ => learned::rank(ask, strategy),
+        };
+        merchant::finish(ask, &mut ranking.picks);
+        Ok(ranking)
+    };
+    let mut ranking = rank(&ask)?;
+    let asked = request.why.as_deref().map(|name| find_product(catalogue, name, is_one_of_many)).transpose()?;
+    let why = asked.map(|product| explain_place(&ask, &ranking, catalogue.group(product), rank)).transpose()?;
+    notes.append(&mut ranking.notes);
+    Ok(List { id: request.id.clone(), notes, why, ..List::new(catalogue, &eligible, ranking) })
+}
+
+fn query_degrees(view: &View, ask: &Ask, strategy: Strategy) -> Result<FxHashMap<Node, u32>, Error> {
+    let (endpoint, mut best) = (endpoint(view), FxHashMap::default());
+    let purchases = if strategy == Strategy::Cspapt { ask.purchases() } else { Vec::new() };
+    for item in ask.basket.iter().chain(&purchases).map(|&item| ask.catalogue.group(item)) {
+        let mut reached = endpoint.products(item, ask.most_moves)?;
+        if ask.catalogue.sells_classes() {
+            reached.extend(endpoint.complements(item, ask.most_moves)?);
+        }
+        for (node, moves) in reached {
+            best.entry(node).and_modify(|held: &mut u32| *held = moves.min(*held)).or_insert(moves);
+        }
+    }
+    Ok(best)
+}
+
+/// The answer to `--why`.
+fn explain_place(
+    ask: &Ask,
+    shown: &Ranking,
+    product: Node,
+    rank: impl Fn(&Ask) -> Result<Ranking, Error>,
+) -> Result<String, Error> {
+    const DEPTH: usize = 500;
+    let name = ask.catalogue.name(product);
+    if let Err(refusal) = ask.eligible.check(product) {
+        return Ok(format!("{name} is left out as {refusal}"));
+    }
+    let place = |ranking: &Ranking| {
+        let (pick, place) = ranking.picks.iter().zip(1..).find(|(pick, _)| pick.node == product)?;
+        Some((place, format!("with score {}: {}", spell(pick.score), pick.reason)))
+    };
+    if let Some((place, grounds)) = place(shown) {
+        return Ok(format!("{name} is number {place}, {grounds}"));
+    }
+    if let Some((place, grounds)) = place(&rank(&Ask { n: ask.n + DEPTH, ..*ask })?) {
+        return Ok(format!("{name} is below the cut: number {place} of a longer list, {grounds}"));
+    }
+    Ok(match place(&rank(&Ask { eligible: &ask.eligible.narrowed_to(product), ..*ask })?) {
+        Some((_, grounds)) => format!("{name} is passed over for better products, {grounds}"),
+        None => format!("{name} passes the filters, but no unmet need or order links it to this request"),
+    })
+}

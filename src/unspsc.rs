@@ -1,0 +1,56 @@
+//! UNSPSC codes, whose digits spell their own hierarchy.
+
+use std::fmt;
+
+/// Two digits each for segment, family, class and commodity; levels not used are `00`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnspscCode(u32);
+
+impl UnspscCode {
+    /// Eight digits with a segment from 10, and no level below one that is `00`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit());
+        let code: u32 = digits.then(|| text.parse().ok())??;
+        let skips_level = [100, 10_000].iter().any(|unit| code / unit % 100 == 0 && code % unit != 0);
+        (code >= 10_000_000 && !skips_level).then_some(Self(code))
+    }
+
+    /// The code that ends a name such as `Notebook_computers_43211503`.
+    pub fn ending(name: &str) -> Option<Self> {
+        Self::parse(&name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..])
+    }
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        let unit = [100, 10_000, 1_000_000].into_iter().find(|unit| !self.0.is_multiple_of(*unit))?;
+        Some(Self(self.0 - self.0 % unit))
+    }
+}
+
+impl fmt::Display for UnspscCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::UnspscCode;
+
+    #[test]
+    fn parents_follow_the_digits() {
+        let line = std::iter::successors(UnspscCode::parse("43211503"), |code| code.parent());
+        let numbers: Vec<_> = line.map(UnspscCode::number).collect();
+        assert_eq!(numbers, [43211503, 43211500, 43210000, 43000000]);
+    }
+
+    #[test]
+    fn other_numbers_are_not_codes() {
+        for text in ["4321150", "432115031", "10000025", "43210003", "03211503", "4321150x"] {
+            assert_eq!(UnspscCode::parse(text), None, "{text}");
+        }
+    }
+}

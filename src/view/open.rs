@@ -1,0 +1,91 @@
+//! Making a view: from a snapshot if it is there and sound, else from the record or from files.
+
+use rustc_hash::FxHashMap;
+
+use super::{Snapshot, View};
+use crate::catalogue::Catalogue;
+use crate::history::History;
+use crate::normalise;
+use crate::rdf::{Document, GraphBuilder};
+use crate::source::{Customer, OrderedProduct, Orders, Source};
+use crate::store::{Head, Loaded, Store, StoreError};
+
+const CATALOGUE: &str = "catalogue";
+const HISTORY: &str = "history";
+
+fn normalised(documents: Vec<(String, Document)>, ordered: &[OrderedProduct]) -> Catalogue {
+    let mut graph = GraphBuilder::default();
+    documents.into_iter().for_each(|(name, document)| graph.add(&name, document));
+    normalise::catalogue(graph.finish(), ordered)
+}
+
+impl View {
+    /// The latest state of a store.
+    pub fn open(store: &mut Store, snapshot: &Snapshot, loaded: Loaded) -> Result<Self, StoreError> {
+        // Only reading happens in the transaction; building takes longer and holds nothing up.
+        let (head, edits, catalogue, history, documents, orders, customers) = store.read(|record| {
+            let head = record.head;
+            let catalogue: Option<Catalogue> = snapshot.open(head.catalogue, CATALOGUE);
+            let history: Option<History> = snapshot.open(head.history, HISTORY);
+            let documents = if catalogue.is_none() { record.documents(loaded)? } else { Vec::new() };
+            let (orders, customers) = match catalogue.is_none() || history.is_none() {
+                true => (record.orders()?, record.customers()?),
+                false => Default::default(),
+            };
+            let edits = record.edits(head.checkpoint, head.version)?;
+            Ok((head, edits, catalogue, history, documents, orders, customers))
+        })?;
+        let is_rebuilt = catalogue.is_none() || history.is_none();
+        let catalogue = catalogue
+            .unwrap_or_else(|| snapshot.keep(head.catalogue, CATALOGUE, normalised(documents, &orders.products)));
+        let history = history
+            .unwrap_or_else(|| snapshot.keep(head.history, HISTORY, History::new(&catalogue, &orders, &customers)));
+        if is_rebuilt {
+            // A part that cannot be deleted now is only in the way; the next rebuild tries again.
+            let _ = snapshot.sweep(head);
+        }
+        Ok(Self::new(head, catalogue, history, Some(snapshot.clone())).edited(&edits, head))
+    }
+
+    /// The shop that one load of these sources into an empty store would give.
+    pub fn of_sources(sources: Vec<Source>) -> Self {
+        let (mut documents, mut orders) = (Vec::new(), Orders::default());
+        let mut customers = std::collections::BTreeMap::<String, Customer>::new();
+        for source in sources {
+            merge(&mut orders, source.orders);
+            customers.extend(source.customers.into_iter().map(|customer| (customer.id.clone(), customer)));
+            if !source.document.statements.is_empty() {
+                documents.push((source.name, source.document));
+            }
+        }
+        let catalogue = normalised(documents, &orders.products);
+        let history = History::new(&catalogue, &orders, &Vec::from_iter(customers.into_values()));
+        Self::new(Head::default(), catalogue, history, None)
+    }
+}
+
+/// Adds `later` to `orders`, replacing those with the same id.
+fn merge(orders: &mut Orders, mut later: Orders) {
+    if orders.orders.is_empty() {
+        *orders = later;
+        return;
+    }
+    let known: FxHashMap<_, _> = orders.products.iter().map(|product| product.key.clone()).zip(0..).collect();
+    let place = |product: OrderedProduct| match known.get(&product.key) {
+        Some(&place) => {
+            let held: &mut OrderedProduct = &mut orders.products[place as usize];
+            (held.name, held.price) = (product.name.or(held.name.take()), product.price.or(held.price));
+            place
+        }
+        None => {
+            orders.products.push(product);
+            orders.products.len() as u32 - 1
+        }
+    };
+    let places: Vec<u32> = later.products.into_iter().map(place).collect();
+    let lines = later.orders.iter_mut().flat_map(|order| &mut order.lines);
+    lines.for_each(|line| line.product = places[line.product as usize]);
+    let replaced: rustc_hash::FxHashSet<_> = later.orders.iter().map(|order| &order.id).collect();
+    orders.orders.retain(|order| !replaced.contains(&order.id));
+    orders.orders.append(&mut later.orders);
+}
