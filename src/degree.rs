@@ -55,7 +55,10 @@ pub enum Via {
     Down,
     /// `holder` (where the move starts, or an own product of that class) has the need, which is
     /// stated of `owner`: itself or a class above it.
-    Need { holder: Node, owner: Node },
+    Need {
+        holder: Node,
+        owner: Node,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +98,8 @@ impl Walk {
     /// A walk that does not follow a need that an item other than `start` meets.
     pub fn unless_met(catalogue: &Catalogue, start: Node, met: Option<Met>) -> Self {
         let (steps, levels, places, followed, pending) = Default::default();
-        let mut walk = Self { start, steps, levels, places, followed, pending, met, skipped: false };
+        let mut walk =
+            Self { start, steps, levels, places, followed, pending, met, skipped: false };
         walk.follow_needs(catalogue, start, None);
         walk.levels.push(walk.steps.len());
         walk
@@ -161,7 +165,12 @@ impl Walk {
             }
             self.pending.extend(catalogue.parents(owner));
             for &need in catalogue.needs(owner) {
-                if self.met.as_ref().and_then(|met| met.get(&need)).is_some_and(|&by| by != self.start) {
+                if self
+                    .met
+                    .as_ref()
+                    .and_then(|met| met.get(&need))
+                    .is_some_and(|&by| by != self.start)
+                {
                     self.skipped = true;
                 } else {
                     self.reach(need, Via::Need { holder, owner }, previous);
@@ -175,7 +184,13 @@ impl Walk {
         if *self.places.entry(node).or_insert(place) == place {
             let before = previous.map(|previous| self.steps[previous as usize]);
             let need = before.filter(|_| via == Via::Down).map_or(place, |before| before.need);
-            self.steps.push(Step { node, moves: before.map_or(0, |before| before.moves + 1), via, previous, need });
+            self.steps.push(Step {
+                node,
+                moves: before.map_or(0, |before| before.moves + 1),
+                via,
+                previous,
+                need,
+            });
         }
     }
 
@@ -184,14 +199,23 @@ impl Walk {
     pub fn complements(&mut self, catalogue: &Catalogue, most_moves: u32) -> Vec<(Node, u32)> {
         let (count, start) = (self.within(catalogue, most_moves).len(), self.start);
         let moves = |step: &Step| match catalogue.is_product(step.node) {
-            true => self.nearest(&Self::ends(catalogue, start, step.node)).map_or(step.moves, |end| end.moves),
+            true => self
+                .nearest(&Self::ends(catalogue, start, step.node))
+                .map_or(step.moves, |end| end.moves),
             false => step.moves,
         };
-        self.steps[..count].iter().filter(|step| step.node != start).map(|step| (step.node, moves(step))).collect()
+        self.steps[..count]
+            .iter()
+            .filter(|step| step.node != start)
+            .map(|step| (step.node, moves(step)))
+            .collect()
     }
 
     fn nearest(&self, ends: &[Node]) -> Option<Step> {
-        ends.iter().filter_map(|end| self.places.get(end)).min().map(|&place| self.steps[place as usize])
+        ends.iter()
+            .filter_map(|end| self.places.get(end))
+            .min()
+            .map(|&place| self.steps[place as usize])
     }
 
     /// The need that a step serves: the last one on its route.
@@ -230,7 +254,9 @@ impl Walk {
             match step.via {
                 Via::Down => links.push(Link::Subclass { class: at, subclass: step.node }),
                 Via::Need { holder, owner } => {
-                    links.extend((holder != at).then_some(Link::Member { class: at, product: holder }));
+                    links.extend(
+                        (holder != at).then_some(Link::Member { class: at, product: holder }),
+                    );
                     links.push(Link::Need { holder, owner, need: step.node });
                 }
             }
@@ -253,11 +279,14 @@ pub enum Link {
 pub fn explain(catalogue: &Catalogue, route: &[Link]) -> String {
     let is_a = |thing: Node, class: Node| {
         let class = catalogue.name(class);
-        let article = if class.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" };
+        let article =
+            if class.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" };
         format!("{} is {article} {class}", catalogue.name(thing))
     };
     let sentence = |link: &Link| match *link {
-        Link::Subclass { class, subclass: thing } | Link::Member { class, product: thing } => is_a(thing, class),
+        Link::Subclass { class, subclass: thing } | Link::Member { class, product: thing } => {
+            is_a(thing, class)
+        }
         Link::Need { holder, owner, need } => {
             let verb = if catalogue.is_optional(owner, need) { "goes with" } else { "needs" };
             let subject = match holder == owner {
@@ -270,7 +299,7 @@ pub fn explain(catalogue: &Catalogue, route: &[Link]) -> String {
     route.iter().map(sentence).collect::<Vec<_>>().join("; ")
 }
 
-/// A degree for people: 0.5, 0.0625, 0.333.
+/// A degree or score for people, to three figures: 0.5, 0.0625, 0.333.
 pub fn spell(degree: f64) -> String {
     let rounded: f64 = format!("{degree:.2e}").parse().unwrap_or(degree);
     if rounded < 1e-6 && rounded > 0.0 { format!("{rounded:e}") } else { rounded.to_string() }

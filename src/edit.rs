@@ -78,7 +78,8 @@ impl Edit {
                 terms.iri(&iri::mint(iri::REFERENCE, name))
             }
         };
-        let mut say = |predicate: &str, object| triples.push((subject, predicate.to_owned(), object));
+        let mut say =
+            |predicate: &str, object| triples.push((subject, predicate.to_owned(), object));
         match self {
             Self::Need { to, state, .. } => {
                 let predicate = match state {
@@ -91,7 +92,9 @@ impl Edit {
             Self::Rule { treatment, .. } => match treatment {
                 Some(Treatment::Pin) => say(gw::PINNED, terms.typed("true", xsd::BOOLEAN)),
                 Some(Treatment::Block) => say(gw::BLOCKED, terms.typed("true", xsd::BOOLEAN)),
-                Some(Treatment::Boost(by)) => say(gw::BOOST, terms.typed(&by.to_string(), xsd::DECIMAL)),
+                Some(Treatment::Boost(by)) => {
+                    say(gw::BOOST, terms.typed(&by.to_string(), xsd::DECIMAL))
+                }
                 None => say(gw::BOOST, terms.typed("1", xsd::DECIMAL)),
             },
             Self::Product { field, .. } => match field {
@@ -102,12 +105,16 @@ impl Edit {
                         say(rdf::TYPE, terms.iri(&iri::mint(iri::CATEGORY, cell)));
                     }
                 }
-                Field::Price(price) => say(schema::PRICE, terms.typed(&price.to_string(), xsd::DECIMAL)),
+                Field::Price(price) => {
+                    say(schema::PRICE, terms.typed(&price.to_string(), xsd::DECIMAL))
+                }
                 Field::Stock(stock) => {
                     say(schema::INVENTORY_LEVEL, terms.typed(&stock.to_string(), xsd::INTEGER));
                 }
                 Field::Year(year) => say(gw::YEAR, terms.typed(&year.to_string(), xsd::INTEGER)),
-                Field::Hidden(hidden) => say(gw::HIDDEN, terms.typed(&hidden.to_string(), xsd::BOOLEAN)),
+                Field::Hidden(hidden) => {
+                    say(gw::HIDDEN, terms.typed(&hidden.to_string(), xsd::BOOLEAN))
+                }
                 Field::Attribute(name, values) => {
                     let property = iri::attribute(name);
                     values.iter().for_each(|value| say(&property, terms.string(value)));

@@ -51,7 +51,7 @@ mod view;
 mod wire;
 
 pub use catalogue::{Kind, LookupError, Treatment};
-pub use degree::DegreeError;
+pub use degree::{DegreeError, spell as spell_score};
 pub use edit::NeedState;
 pub use engine::*;
 pub use export::{ExportFormat, spreadsheet_text};

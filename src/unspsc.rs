@@ -11,7 +11,8 @@ impl UnspscCode {
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit());
         let code: u32 = digits.then(|| text.parse().ok())??;
-        let skips_level = [100, 10_000].iter().any(|unit| code / unit % 100 == 0 && code % unit != 0);
+        let skips_level =
+            [100, 10_000].iter().any(|unit| code / unit % 100 == 0 && code % unit != 0);
         (code >= 10_000_000 && !skips_level).then_some(Self(code))
     }
 
@@ -25,7 +26,8 @@ impl UnspscCode {
     }
 
     pub fn parent(self) -> Option<Self> {
-        let unit = [100, 10_000, 1_000_000].into_iter().find(|unit| !self.0.is_multiple_of(*unit))?;
+        let unit =
+            [100, 10_000, 1_000_000].into_iter().find(|unit| !self.0.is_multiple_of(*unit))?;
         Some(Self(self.0 - self.0 % unit))
     }
 }

@@ -18,7 +18,11 @@ impl Visitor<'_> for IdVisitor {
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Id, E> {
         // PostgreSQL cannot store it, and no real id holds one.
-        if text.contains('\0') { Err(E::custom("text may not hold a NUL character")) } else { Ok(Id(text.into())) }
+        if text.contains('\0') {
+            Err(E::custom("text may not hold a NUL character"))
+        } else {
+            Ok(Id(text.into()))
+        }
     }
 
     fn visit_u64<E>(self, number: u64) -> Result<Id, E> {
@@ -71,7 +75,9 @@ pub fn optional_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
     Ok(Option::<Id>::deserialize(deserializer)?.map(|id| id.0))
 }
 
-pub fn optional_ids<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+pub fn optional_ids<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Vec<String>>, D::Error> {
     deserializer.deserialize_any(ListVisitor)
 }
 

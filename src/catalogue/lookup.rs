@@ -289,7 +289,8 @@ impl Catalogue {
     /// The product or variant with exactly this id.
     pub fn product_with_id(&self, id: &str) -> Option<Node> {
         let matches = self.names.matches(&self.graph.terms, &self.overlay.keys, id).into_iter();
-        let mut exact = matches.filter(|found| found.0 == (KeyForm::Id, false)).map(|found| found.1);
+        let mut exact =
+            matches.filter(|found| found.0 == (KeyForm::Id, false)).map(|found| found.1);
         exact.find(|&node| matches!(self.kind(node), Kind::Product | Kind::Variant))
     }
 

@@ -16,7 +16,12 @@ impl Rules {
     }
 
     /// The rule that `candidate` (a product or variant) breaks together with the basket, in words.
-    pub fn conflict(&self, _catalogue: &Catalogue, _basket: &[Node], _candidate: Node) -> Option<String> {
+    pub fn conflict(
+        &self,
+        _catalogue: &Catalogue,
+        _basket: &[Node],
+        _candidate: Node,
+    ) -> Option<String> {
         None
     }
 }

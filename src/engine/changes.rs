@@ -32,22 +32,33 @@ impl std::ops::Add for Changes {
 
 impl Changes {
     pub(super) fn of_count(before: usize, after: usize) -> Self {
-        Self { added: after.saturating_sub(before), changed: 0, removed: before.saturating_sub(after) }
+        Self {
+            added: after.saturating_sub(before),
+            changed: 0,
+            removed: before.saturating_sub(after),
+        }
     }
 
     /// Of the classes or the products.
     pub(super) fn between(old: &Catalogue, new: &Catalogue, kind: Kind) -> Self {
-        let count = |of: &Catalogue| if kind == Kind::Class { of.counts().classes } else { of.counts().products };
+        let count = |of: &Catalogue| {
+            if kind == Kind::Class { of.counts().classes } else { of.counts().products }
+        };
         if count(old) == 0 {
             return Self::of_count(0, count(new));
         }
         let compare = |node: Node| {
             let term = old.graph().terms.find(new.graph().terms.get(new.term(node)));
             let before = term.and_then(|term| old.node_of(term));
-            let before = before.or_else(|| old.product_with_id(&new.id(node))).filter(|&before| old.kind(before) == kind);
-            before.map_or((0, 0), |before| (1, usize::from(portrait(old, before) != portrait(new, node))))
+            let before = before
+                .or_else(|| old.product_with_id(&new.id(node)))
+                .filter(|&before| old.kind(before) == kind);
+            before.map_or((0, 0), |before| {
+                (1, usize::from(portrait(old, before) != portrait(new, node)))
+            })
         };
-        let nodes = (0..new.len() as u32).into_par_iter().map(Node).filter(|&node| new.kind(node) == kind);
+        let nodes =
+            (0..new.len() as u32).into_par_iter().map(Node).filter(|&node| new.kind(node) == kind);
         let (kept, changed) = nodes.map(compare).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
         Self { added: count(new) - kept, changed, removed: count(old).saturating_sub(kept) }
     }
@@ -58,13 +69,18 @@ fn portrait(catalogue: &Catalogue, node: Node) -> Vec<(&str, Cow<'_, str>)> {
     let mut said = Vec::new();
     for &node in catalogue.variants(node).iter().chain([&node]) {
         let row = catalogue.row(node);
-        let fields = format!("{:?}", (catalogue.name(node), row.price(), row.stock(), row.year(), row.flags));
+        let fields = format!(
+            "{:?}",
+            (catalogue.name(node), row.price(), row.stock(), row.year(), row.flags)
+        );
         said.push(("", fields.into()));
         said.extend(catalogue.parents(node).iter().map(|&parent| ("is-a", catalogue.id(parent))));
         let verb = |need| if catalogue.is_optional(node, need) { "goes with" } else { "needs" };
         said.extend(catalogue.needs(node).iter().map(|&need| (verb(need), catalogue.id(need))));
         let facts = catalogue.facts(node).iter();
-        said.extend(facts.map(|fact| (catalogue.attribute_name(fact.attribute), catalogue.text(fact.value).into())));
+        said.extend(facts.map(|fact| {
+            (catalogue.attribute_name(fact.attribute), catalogue.text(fact.value).into())
+        }));
     }
     said.sort_unstable();
     said

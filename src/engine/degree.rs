@@ -122,7 +122,11 @@ fn find(catalogue: &Catalogue, name: &str) -> Result<Node, Error> {
 
 impl Engine {
     /// Answers from the live catalogue or, for SPARQL, from the one that its triples describe.
-    pub(super) fn read_for<T>(&self, sparql: bool, work: impl Fn(&View) -> Result<T, Error>) -> Result<T, Error> {
+    pub(super) fn read_for<T>(
+        &self,
+        sparql: bool,
+        work: impl Fn(&View) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if sparql { self.read_settled(|view| work(&view.unedited())) } else { self.read(work) }
     }
 
@@ -134,9 +138,17 @@ impl Engine {
             let (a, b) = (find(catalogue, &request.a)?, find(catalogue, &request.b)?);
             let mut walk = Walk::new(catalogue, a);
             let last = walk.find(catalogue, b);
-            let moves = if request.sparql { endpoint(view).moves(a, b)? } else { last.map(|step| step.moves) };
+            let moves = if request.sparql {
+                endpoint(view).moves(a, b)?
+            } else {
+                last.map(|step| step.moves)
+            };
             let route = last.map(|last| walk.route(&last, b)).unwrap_or_default();
-            let step = |node, via| PathStep { id: catalogue.id(node).into(), name: catalogue.name(node).into(), via };
+            let step = |node, via| PathStep {
+                id: catalogue.id(node).into(),
+                name: catalogue.name(node).into(),
+                via,
+            };
             let steps = route.iter().map(|link| match *link {
                 Link::Need { need, .. } => step(need, Move::Need),
                 Link::Subclass { subclass, .. } => step(subclass, Move::Down),
@@ -148,7 +160,11 @@ impl Engine {
                 reason: match last {
                     Some(_) => explain(catalogue, &route),
                     None if a == b => "nothing complements itself".into(),
-                    None => format!("no chain of needs leads from {} to {}", catalogue.name(a), catalogue.name(b)),
+                    None => format!(
+                        "no chain of needs leads from {} to {}",
+                        catalogue.name(a),
+                        catalogue.name(b)
+                    ),
                 },
             })
         })
@@ -166,7 +182,10 @@ impl Engine {
                 true => endpoint(view).complements(a, most_moves)?.into_iter().collect(),
                 false => walk.complements(catalogue, most_moves),
             };
-            let mut found: Vec<_> = reached.into_iter().map(|(node, moves)| (moves, catalogue.id(node), node)).collect();
+            let mut found: Vec<_> = reached
+                .into_iter()
+                .map(|(node, moves)| (moves, catalogue.id(node), node))
+                .collect();
             found.sort_unstable();
             let complement = |(moves, id, node): (u32, std::borrow::Cow<str>, Node)| {
                 let last = if request.brief { None } else { walk.find(catalogue, node) };
@@ -175,10 +194,14 @@ impl Engine {
                     name: catalogue.name(node).into(),
                     kind: catalogue.kind(node),
                     degree: decay.degree(moves),
-                    reason: last.map(|last| explain(catalogue, &walk.route(&last, node))).unwrap_or_default(),
+                    reason: last
+                        .map(|last| explain(catalogue, &walk.route(&last, node)))
+                        .unwrap_or_default(),
                 }
             };
-            let note = || format!("neither {} nor a class above it needs anything else", catalogue.name(a));
+            let note = || {
+                format!("neither {} nor a class above it needs anything else", catalogue.name(a))
+            };
             let notes = Vec::from_iter(found.is_empty().then(note));
             Ok(Complements { items: found.into_iter().map(complement).collect(), notes })
         })

@@ -54,13 +54,21 @@ pub struct Named {
 
 impl Named {
     pub(super) fn new(catalogue: &Catalogue, node: Node) -> Self {
-        let children = catalogue.subclasses(node).len() + catalogue.members(node).len() + catalogue.variants(node).len();
-        Self { id: catalogue.id(node).into(), name: catalogue.name(node).into(), kind: catalogue.kind(node), children }
+        let children = catalogue.subclasses(node).len()
+            + catalogue.members(node).len()
+            + catalogue.variants(node).len();
+        Self {
+            id: catalogue.id(node).into(),
+            name: catalogue.name(node).into(),
+            kind: catalogue.kind(node),
+            children,
+        }
     }
 
     /// The first few by name.
     fn list(catalogue: &Catalogue, nodes: impl IntoIterator<Item = Node>) -> Vec<Self> {
-        let mut named: Vec<_> = nodes.into_iter().map(|node| (catalogue.name(node), node)).collect();
+        let mut named: Vec<_> =
+            nodes.into_iter().map(|node| (catalogue.name(node), node)).collect();
         keep_best(&mut named, LISTED, Ord::cmp);
         named.into_iter().map(|(_, node)| Self::new(catalogue, node)).collect()
     }
@@ -131,7 +139,8 @@ impl Engine {
         };
         self.read(|view| {
             let (counts, history) = (view.catalogue.counts(), view.history());
-            let (orders, customers) = sales.unwrap_or((history.order_count(), history.customer_count()));
+            let (orders, customers) =
+                sales.unwrap_or((history.order_count(), history.customer_count()));
             Ok(Info {
                 triples: counts.triples,
                 classes: counts.classes,
@@ -164,7 +173,10 @@ impl Engine {
     pub fn top_classes(&self) -> Result<Vec<Named>, Error> {
         self.read(|view| {
             let catalogue = &*view.catalogue;
-            Ok(Named::list(catalogue, catalogue.classes().filter(|&class| catalogue.parents(class).is_empty())))
+            Ok(Named::list(
+                catalogue,
+                catalogue.classes().filter(|&class| catalogue.parents(class).is_empty()),
+            ))
         })
     }
 
@@ -176,7 +188,8 @@ impl Engine {
             if nodes.is_empty() {
                 nodes.extend(catalogue.classes());
             }
-            let mut ids: Vec<String> = nodes.into_iter().map(|node| catalogue.id(node).into()).collect();
+            let mut ids: Vec<String> =
+                nodes.into_iter().map(|node| catalogue.id(node).into()).collect();
             ids.sort_unstable();
             Ok(ids)
         })
@@ -187,14 +200,19 @@ fn describe(catalogue: &Catalogue, node: Node) -> Description {
     let (row, group) = (catalogue.row(node), catalogue.group(node));
     let named = |node| Named::new(catalogue, node);
     let listed = |nodes: &[Node]| Named::list(catalogue, nodes.iter().copied());
-    let need = |from, to| StatedNeed { from: named(from), to: named(to), optional: catalogue.is_optional(from, to) };
+    let need = |from, to| StatedNeed {
+        from: named(from),
+        to: named(to),
+        optional: catalogue.is_optional(from, to),
+    };
     let lineage = catalogue.lineage(group);
     let needing = catalogue.nodes().filter(|&other| catalogue.needs(other).contains(&group));
     let mut attributes = BTreeMap::new();
     // A variant's own values replace its group's.
     for holder in [group, node] {
         for facts in catalogue.facts(holder).chunk_by(|a, b| a.attribute == b.attribute) {
-            let mut values: Vec<_> = facts.iter().map(|fact| Value::from(catalogue.text(fact.value))).collect();
+            let mut values: Vec<_> =
+                facts.iter().map(|fact| Value::from(catalogue.text(fact.value))).collect();
             let value = if values.len() == 1 { values.remove(0) } else { values.into() };
             attributes.insert(catalogue.attribute_name(facts[0].attribute).to_owned(), value);
         }
@@ -211,7 +229,10 @@ fn describe(catalogue: &Catalogue, node: Node) -> Description {
         year: row.year(),
         available: row.kind() != Kind::Undescribed && row.is_available(),
         attributes,
-        needs: lineage.iter().flat_map(|&from| catalogue.needs(from).iter().map(move |&to| need(from, to))).collect(),
+        needs: lineage
+            .iter()
+            .flat_map(|&from| catalogue.needs(from).iter().map(move |&to| need(from, to)))
+            .collect(),
         needed_by: needing.take(LISTED).map(|from| need(from, group)).collect(),
         variant_of: row.group.present().map(named),
         subclasses: listed(catalogue.subclasses(node)),

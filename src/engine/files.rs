@@ -33,7 +33,9 @@ pub struct Files {
 
 impl Files {
     /// Reads files and folders, telling each file's kind from its content.
-    pub fn read(paths: impl IntoIterator<Item = impl Into<std::path::PathBuf>>) -> Result<Self, Error> {
+    pub fn read(
+        paths: impl IntoIterator<Item = impl Into<std::path::PathBuf>>,
+    ) -> Result<Self, Error> {
         let inputs: Vec<_> = paths.into_iter().map(|path| Input::Path(path.into())).collect();
         Self::read_with(&inputs, &ImportOptions::default(), &ProgressBar::hidden())
     }
@@ -44,7 +46,11 @@ impl Files {
     }
 
     /// Reads any inputs, with options for what a file does not say itself.
-    pub fn read_with(inputs: &[Input], options: &ImportOptions, progress: &ProgressBar) -> Result<Self, Error> {
+    pub fn read_with(
+        inputs: &[Input],
+        options: &ImportOptions,
+        progress: &ProgressBar,
+    ) -> Result<Self, Error> {
         Ok(Self { imported: import::read(inputs, options, progress)? })
     }
 

@@ -45,8 +45,13 @@ impl List {
     pub(super) fn new(catalogue: &Catalogue, eligible: &Eligibility, ranking: Ranking) -> Self {
         let items = ranking.picks.into_iter().map(|pick| {
             let has_variants = !catalogue.variants(pick.node).is_empty();
-            let shown = if has_variants { eligible.check(pick.node).unwrap_or(pick.node) } else { pick.node };
-            let named = if catalogue.row(shown).name.present().is_some() { shown } else { pick.node };
+            let shown = if has_variants {
+                eligible.check(pick.node).unwrap_or(pick.node)
+            } else {
+                pick.node
+            };
+            let named =
+                if catalogue.row(shown).name.present().is_some() { shown } else { pick.node };
             Item {
                 id: catalogue.id(shown).into(),
                 name: catalogue.name(named).into(),
@@ -71,7 +76,11 @@ pub(super) fn length(n: Option<usize>) -> Result<usize, Error> {
 /// The product, variant or class that a request names.
 ///
 /// Suggesting near names takes a scan, so one of many requests gets them only in a small shop.
-pub(super) fn find_product(catalogue: &Catalogue, name: &str, is_one_of_many: bool) -> Result<Node, LookupError> {
+pub(super) fn find_product(
+    catalogue: &Catalogue,
+    name: &str,
+    is_one_of_many: bool,
+) -> Result<Node, LookupError> {
     const SMALL_SHOP: usize = 2000;
     let node = if is_one_of_many && catalogue.len() > SMALL_SHOP {
         let unknown = || LookupError::unknown("product or class", name, std::iter::empty());
@@ -81,5 +90,7 @@ pub(super) fn find_product(catalogue: &Catalogue, name: &str, is_one_of_many: bo
     };
     // Where orders name classes, the statistics belong to the product that was made for each.
     let ordered = catalogue.members(node).last().copied();
-    Ok(ordered.filter(|&product| catalogue.row(product).flags.has(Flags::FROM_ORDERS)).unwrap_or(node))
+    Ok(ordered
+        .filter(|&product| catalogue.row(product).flags.has(Flags::FROM_ORDERS))
+        .unwrap_or(node))
 }

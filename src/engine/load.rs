@@ -51,7 +51,8 @@ impl Engine {
             sources.push(file.source);
         }
         let before = self.view();
-        let version = lock(&self.stored()?.store).write(|record| record.load(&sources).map(|()| record.head.version))?;
+        let version = lock(&self.stored()?.store)
+            .write(|record| record.load(&sources).map(|()| record.head.version))?;
         let documents = sources.into_iter().map(|source| (source.name, source.document)).collect();
         self.rebuild(Loaded { version, documents }, false)?;
         warnings.extend(self.doubts()?);
@@ -83,18 +84,31 @@ impl Engine {
         self.read(|after| {
             // The old snapshot is gone, so damage to it can only be passed over.
             let old = if compared.replace(true) { &after.catalogue } else { &before.catalogue };
-            let [classes, products] = [Kind::Class, Kind::Product].map(|kind| Changes::between(old, &after.catalogue, kind));
-            let orders = Changes::of_count(before.history().order_count(), after.history().order_count());
+            let [classes, products] = [Kind::Class, Kind::Product]
+                .map(|kind| Changes::between(old, &after.catalogue, kind));
+            let orders =
+                Changes::of_count(before.history().order_count(), after.history().order_count());
             let (total, version) = (classes + products + orders, after.head.version);
-            Ok(LoadReport { total, classes, products, orders, files: Vec::new(), warnings: Vec::new(), version })
+            Ok(LoadReport {
+                total,
+                classes,
+                products,
+                orders,
+                files: Vec::new(),
+                warnings: Vec::new(),
+                version,
+            })
         })
     }
 }
 
 /// The source that `name` calls, or all those in the folder that it calls.
 fn find_sources<'a>(name: &str, known: &[&'a str]) -> Result<Vec<&'a str>, LookupError> {
-    let matching = |test: &dyn Fn(&Path) -> bool| Vec::from_iter(known.iter().copied().filter(|held| test(Path::new(held))));
-    let path = std::fs::canonicalize(name).or_else(|_| std::path::absolute(name)).unwrap_or_default();
+    let matching = |test: &dyn Fn(&Path) -> bool| {
+        Vec::from_iter(known.iter().copied().filter(|held| test(Path::new(held))))
+    };
+    let path =
+        std::fs::canonicalize(name).or_else(|_| std::path::absolute(name)).unwrap_or_default();
     let is_inside = |held: &Path| !name.is_empty() && held.starts_with(&path);
     let exact = [matching(&|held| held == Path::new(name)), matching(&is_inside)];
     if let Some(found) = exact.into_iter().find(|found| !found.is_empty()) {
@@ -102,7 +116,12 @@ fn find_sources<'a>(name: &str, known: &[&'a str]) -> Result<Vec<&'a str>, Looku
     }
     match matching(&|held| !name.is_empty() && held.ends_with(name)) {
         found if found.len() == 1 => Ok(found),
-        found if found.is_empty() => Err(LookupError::unknown("source", name, known.iter().copied())),
-        found => Err(LookupError::Ambiguous { name: name.into(), candidates: found.into_iter().map(String::from).collect() }),
+        found if found.is_empty() => {
+            Err(LookupError::unknown("source", name, known.iter().copied()))
+        }
+        found => Err(LookupError::Ambiguous {
+            name: name.into(),
+            candidates: found.into_iter().map(String::from).collect(),
+        }),
     }
 }

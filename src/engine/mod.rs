@@ -16,7 +16,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 pub use changes::Changes;
-pub use degree::{Complement, Complements, ComplementsRequest, Degree, DegreeRequest, Move, PathStep};
+pub use degree::{
+    Complement, Complements, ComplementsRequest, Degree, DegreeRequest, Move, PathStep,
+};
 pub use describe::{Description, Info, Named, StatedNeed};
 pub use error::Error;
 pub use files::{Files, example, example_names};
@@ -66,7 +68,8 @@ fn despite_damage<T>(
     /// More than there are kinds of part.
     const ATTEMPTS: usize = 12;
     for _ in 0..ATTEMPTS {
-        match catch_unwind(AssertUnwindSafe(&mut work)).map_err(|cause| cause.downcast::<Damaged>()) {
+        match catch_unwind(AssertUnwindSafe(&mut work)).map_err(|cause| cause.downcast::<Damaged>())
+        {
             Ok(result) => return result,
             Err(Err(panic)) => resume_unwind(panic),
             Err(Ok(damaged)) => {
@@ -76,7 +79,9 @@ fn despite_damage<T>(
             }
         }
     }
-    Err(Error::refused("the snapshot stays damaged; check the disk, and delete the store's `snapshot` folder"))
+    Err(Error::refused(
+        "the snapshot stays damaged; check the disk, and delete the store's `snapshot` folder",
+    ))
 }
 
 impl Engine {
@@ -92,14 +97,23 @@ impl Engine {
 
     fn on(mut store: Store, location: &Location) -> Result<Self, Error> {
         let snapshot = Snapshot::of(location);
-        let view = despite_damage(|| Ok(View::open(&mut store, &snapshot, Loaded::default())?), || Ok(()))?;
-        let stored = Stored { location: location.clone(), snapshot, store: store.into(), building: Mutex::default() };
+        let view = despite_damage(
+            || Ok(View::open(&mut store, &snapshot, Loaded::default())?),
+            || Ok(()),
+        )?;
+        let stored = Stored {
+            location: location.clone(),
+            snapshot,
+            store: store.into(),
+            building: Mutex::default(),
+        };
         Ok(Self { view: Arc::new(view).into(), origin: Origin::Store(stored.into()) })
     }
 
     /// An engine that holds these files in memory, with no store. It cannot be written to.
     pub fn from_files(files: Files) -> Self {
-        let origin = Origin::Files(files.imported.iter().map(|file| SourceInfo::of(&file.source)).collect());
+        let origin =
+            Origin::Files(files.imported.iter().map(|file| SourceInfo::of(&file.source)).collect());
         let sources = files.imported.into_iter().map(|file| file.source).collect();
         Self { view: Arc::new(View::of_sources(sources)).into(), origin }
     }
@@ -114,7 +128,11 @@ impl Engine {
         let Origin::Store(stored) = &self.origin else { return Ok(()) };
         let catch_up = || self.catch_up(&mut lock(&stored.store));
         let head = despite_damage(catch_up, || self.rebuild(Loaded::default(), true))?;
-        if head.history == self.view().head.history { Ok(()) } else { self.rebuild(Loaded::default(), false) }
+        if head.history == self.view().head.history {
+            Ok(())
+        } else {
+            self.rebuild(Loaded::default(), false)
+        }
     }
 
     fn view(&self) -> Arc<View> {
@@ -144,7 +162,8 @@ impl Engine {
     }
 
     fn show_with_edits(&self, store: &mut Store, view: &View) -> Result<Head, Error> {
-        let (head, edits) = store.read(|record| Ok((record.head, record.edits(view.applied, record.head.version)?)))?;
+        let (head, edits) = store
+            .read(|record| Ok((record.head, record.edits(view.applied, record.head.version)?)))?;
         let view = view.edited(&edits, head);
         *self.view.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(view);
         Ok(head)
@@ -155,7 +174,9 @@ impl Engine {
         let stored = self.stored()?;
         let _building = lock(&stored.building);
         let mut store = Store::open(&stored.location)?;
-        if !even_if_current && store.read(|record| Ok(record.head))?.history == self.view().head.history {
+        if !even_if_current
+            && store.read(|record| Ok(record.head))?.history == self.view().head.history
+        {
             return Ok(());
         }
         let build = || {

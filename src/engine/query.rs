@@ -35,7 +35,9 @@ impl QueryRequest {
 }
 
 /// Collects output and passes it on only when it is whole, since the work may fail or start again.
-fn spooled<T>(work: impl FnOnce(&mut dyn Write) -> Result<T, Error>) -> Result<(T, impl io::Read), Error> {
+fn spooled<T>(
+    work: impl FnOnce(&mut dyn Write) -> Result<T, Error>,
+) -> Result<(T, tempfile::SpooledTempFile), Error> {
     const IN_MEMORY: usize = 64 << 20;
     let mut spool = BufWriter::new(tempfile::spooled_tempfile(IN_MEMORY));
     let result = work(&mut spool)?;
@@ -46,11 +48,16 @@ fn spooled<T>(work: impl FnOnce(&mut dyn Write) -> Result<T, Error>) -> Result<(
 
 impl Engine {
     /// Runs a query over the catalogue, which holds no orders or customers. Gives the media type.
-    pub fn query(&self, request: &QueryRequest, mut out: impl Write) -> Result<&'static str, Error> {
+    pub fn query(
+        &self,
+        request: &QueryRequest,
+        mut out: impl Write,
+    ) -> Result<&'static str, Error> {
         let built_in = sparql::built_in(&request.query);
         let text = built_in.unwrap_or(&request.query);
         let (media_type, mut results) = self.read_settled(|view| {
-            let bind = |(name, value): &(String, String)| binding(view.settled(), text, name, value);
+            let bind =
+                |(name, value): &(String, String)| binding(view.settled(), text, name, value);
             let bindings = request.bindings.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
             if built_in.is_some() {
                 require_start(&request.query, &bindings)?;
@@ -68,7 +75,8 @@ impl Engine {
 
     /// Writes the catalogue, with the derived edges that the built-in queries read.
     pub fn export(&self, format: ExportFormat, mut out: impl Write) -> Result<(), Error> {
-        let ((), mut written) = self.read_settled(|view| spooled(|out| Ok(export::write(view.settled(), format, out)?)))?;
+        let ((), mut written) = self
+            .read_settled(|view| spooled(|out| Ok(export::write(view.settled(), format, out)?)))?;
         io::copy(&mut written, &mut out)?;
         Ok(())
     }
@@ -87,21 +95,32 @@ fn require_start(name: &str, bindings: &[(Variable, Term)]) -> Result<(), Error>
     }
 }
 
-fn binding(catalogue: &Catalogue, query: &str, name: &str, value: &str) -> Result<(Variable, Term), Error> {
+fn binding(
+    catalogue: &Catalogue,
+    query: &str,
+    name: &str,
+    value: &str,
+) -> Result<(Variable, Term), Error> {
     let name = name.trim().trim_start_matches(['?', '$']);
     let is_named_at = |(at, _): (usize, &str)| {
-        query[..at].ends_with(['?', '$']) && !query[at + name.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        query[..at].ends_with(['?', '$'])
+            && !query[at + name.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
     };
     let variable = Variable::new(name).ok().filter(|_| query.match_indices(name).any(is_named_at));
-    let variable = variable.ok_or_else(|| Error::Refused(format!("the query has no variable ?{name} to bind")))?;
+    let variable = variable
+        .ok_or_else(|| Error::Refused(format!("the query has no variable ?{name} to bind")))?;
     let number = || {
         let datatype = if value.contains('.') { xsd::DECIMAL } else { xsd::INTEGER };
         let number = Literal::new_typed_literal(value, NamedNode::new_unchecked(datatype));
         value.parse::<oxsdatatypes::Decimal>().ok().map(|_| Term::from(number))
     };
     let term = if value.starts_with(['<', '"']) {
-        value.parse().map_err(|error| Error::Refused(format!("cannot bind ?{name} to {value}: {error}")))?
-    } else if let Some(number) = number().filter(|_| name == "k" || catalogue.candidates(value, Prefer::Class).is_empty()) {
+        value
+            .parse()
+            .map_err(|error| Error::Refused(format!("cannot bind ?{name} to {value}: {error}")))?
+    } else if let Some(number) =
+        number().filter(|_| name == "k" || catalogue.candidates(value, Prefer::Class).is_empty())
+    {
         number
     } else {
         let node = catalogue.find(value, Prefer::Class)?;

@@ -27,7 +27,7 @@ pub struct RecommendRequest {
     pub id: Option<Value>,
     /// A product or class in the basket (repeatable)
     #[arg(long, value_name = "ID")]
-    #[serde(deserialize_with = "wire::ids")]
+    #[serde(alias = "product", deserialize_with = "wire::ids")]
     pub basket: Vec<String>,
     /// The customer; an unknown one is a new one
     #[arg(long, value_name = "ID")]
@@ -81,8 +81,14 @@ impl Engine {
             let shared = Filter::new(&view.catalogue, &defaults.filters)?;
             let one = |request: &RecommendRequest| {
                 let has_own = request.filters != Filters::default();
-                let own = has_own.then(|| Filter::new(&view.catalogue, &request.filters.or(&defaults.filters)));
-                answer(view, &request.or(defaults), own.transpose()?.as_ref().unwrap_or(&shared), true)
+                let own = has_own
+                    .then(|| Filter::new(&view.catalogue, &request.filters.or(&defaults.filters)));
+                answer(
+                    view,
+                    &request.or(defaults),
+                    own.transpose()?.as_ref().unwrap_or(&shared),
+                    true,
+                )
             };
             Ok(requests.par_iter().map(one).collect())
         })
@@ -92,7 +98,9 @@ impl Engine {
 impl RecommendRequest {
     /// All but the filters, which are looked up apart.
     fn or(&self, defaults: &Self) -> Self {
-        let text = |own: &Option<String>, default: &Option<String>| own.as_ref().or(default.as_ref()).cloned();
+        let text = |own: &Option<String>, default: &Option<String>| {
+            own.as_ref().or(default.as_ref()).cloned()
+        };
         Self {
             id: self.id.clone(),
             basket: [&self.basket[..], &defaults.basket].concat(),
@@ -115,11 +123,17 @@ impl RecommendRequest {
             Strategy::Auto if self.sparql && has_basket => Strategy::Cspopt,
             Strategy::Auto if self.sparql => Strategy::Cspapt,
             Strategy::Cspopt | Strategy::Cspapt if self.sparql => self.strategy.unwrap_or_default(),
-            _ if self.sparql => return Err(Error::refused("--sparql computes degrees, so it goes with cspopt or cspapt")),
+            _ if self.sparql => {
+                return Err(Error::refused(
+                    "--sparql computes degrees, so it goes with cspopt or cspapt",
+                ));
+            }
             strategy => strategy,
         };
         match strategy {
-            Strategy::Cspopt if !has_basket => Err(Error::refused("cspopt needs a basket; give --basket ID")),
+            Strategy::Cspopt if !has_basket => {
+                Err(Error::refused("cspopt needs a basket; give --basket ID"))
+            }
             Strategy::Cspapt if !has_customer && !has_basket => {
                 Err(Error::refused("cspapt needs a customer; give --customer ID"))
             }
@@ -130,7 +144,8 @@ impl RecommendRequest {
 
 pub(super) fn find_segment(history: &History, name: &str) -> Result<SegmentId, LookupError> {
     let found = history.segments().find(|segment| fold(segment.1) == fold(name));
-    let unknown = || LookupError::unknown("segment", name, history.segments().map(|segment| segment.1));
+    let unknown =
+        || LookupError::unknown("segment", name, history.segments().map(|segment| segment.1));
     found.map(|segment| segment.0).ok_or_else(unknown)
 }
 
@@ -161,7 +176,12 @@ fn find_basket(
     Ok(basket)
 }
 
-fn answer(view: &View, request: &RecommendRequest, filter: &Filter, is_one_of_many: bool) -> Result<List, Error> {
+fn answer(
+    view: &View,
+    request: &RecommendRequest,
+    filter: &Filter,
+    is_one_of_many: bool,
+) -> Result<List, Error> {
     let (catalogue, history) = (&*view.catalogue, view.history());
     let (strategy, decay) = (request.checked_strategy()?, Decay::new(request.decay)?);
     let mut notes = filter.notes.clone();
@@ -200,13 +220,23 @@ fn answer(view: &View, request: &RecommendRequest, filter: &Filter, is_one_of_ma
         Ok(ranking)
     };
     let mut ranking = rank(&ask)?;
-    let asked = request.why.as_deref().map(|name| find_product(catalogue, name, is_one_of_many)).transpose()?;
-    let why = asked.map(|product| explain_place(&ask, &ranking, catalogue.group(product), rank)).transpose()?;
+    let asked = request
+        .why
+        .as_deref()
+        .map(|name| find_product(catalogue, name, is_one_of_many))
+        .transpose()?;
+    let why = asked
+        .map(|product| explain_place(&ask, &ranking, catalogue.group(product), rank))
+        .transpose()?;
     notes.append(&mut ranking.notes);
     Ok(List { id: request.id.clone(), notes, why, ..List::new(catalogue, &eligible, ranking) })
 }
 
-fn query_degrees(view: &View, ask: &Ask, strategy: Strategy) -> Result<FxHashMap<Node, u32>, Error> {
+fn query_degrees(
+    view: &View,
+    ask: &Ask,
+    strategy: Strategy,
+) -> Result<FxHashMap<Node, u32>, Error> {
     let (endpoint, mut best) = (endpoint(view), FxHashMap::default());
     let purchases = if strategy == Strategy::Cspapt { ask.purchases() } else { Vec::new() };
     for item in ask.basket.iter().chain(&purchases).map(|&item| ask.catalogue.group(item)) {
@@ -245,6 +275,8 @@ fn explain_place(
     }
     Ok(match place(&rank(&Ask { eligible: &ask.eligible.narrowed_to(product), ..*ask })?) {
         Some((_, grounds)) => format!("{name} is passed over for better products, {grounds}"),
-        None => format!("{name} passes the filters, but no unmet need or order links it to this request"),
+        None => format!(
+            "{name} passes the filters, but no unmet need or order links it to this request"
+        ),
     })
 }

@@ -34,7 +34,9 @@ impl Engine {
     pub fn copy_store(from: &Location, to: &Location) -> Result<i64, Error> {
         let mut original = Store::open(from)?;
         let mut copy = Store::open_or_create(to)?;
-        let copied = original.read(|original| copy.write(|copy| Ok(copy.copy_from(original)?.then_some(copy.head.version))))?;
+        let copied = original.read(|original| {
+            copy.write(|copy| Ok(copy.copy_from(original)?.then_some(copy.head.version)))
+        })?;
         Ok(copied.ok_or_else(|| StoreError::NotEmpty(to.clone()))?)
     }
 }

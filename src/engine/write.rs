@@ -107,12 +107,20 @@ pub struct Written {
 
 fn checked_id<'a>(what: &str, id: &'a str) -> Result<&'a str, Error> {
     let is_sound = (1..=LONGEST_ID).contains(&id.trim().len()) && !id.contains(char::is_control);
-    let refusal = || Error::Refused(format!("{what} must be 1 to {LONGEST_ID} bytes of text, with no control character"));
+    let refusal = || {
+        Error::Refused(format!(
+            "{what} must be 1 to {LONGEST_ID} bytes of text, with no control character"
+        ))
+    };
     is_sound.then(|| id.trim()).ok_or_else(refusal)
 }
 
 fn checked_price(price: Option<Money>) -> Result<Option<Money>, Error> {
-    if price.is_some_and(|price| price.units() < 0) { Err(Error::refused("a price cannot be negative")) } else { Ok(price) }
+    if price.is_some_and(|price| price.units() < 0) {
+        Err(Error::refused("a price cannot be negative"))
+    } else {
+        Ok(price)
+    }
 }
 
 /// A name that calls `node` in every later snapshot.
@@ -129,7 +137,9 @@ impl ProductWrite {
             let cells = cells.iter().map(|cell| checked_id("a category", cell).map(String::from));
             let cells: Vec<_> = cells.collect::<Result<_, _>>()?;
             if cells.is_empty() {
-                return Err(Error::refused("category is an empty list; name a class, or leave it out"));
+                return Err(Error::refused(
+                    "category is an empty list; name a class, or leave it out",
+                ));
             }
             fields.push(Field::Categories(cells));
         }
@@ -138,7 +148,11 @@ impl ProductWrite {
         fields.extend(self.year.map(Field::Year));
         fields.extend(self.hidden.map(Field::Hidden));
         for (name, value) in &self.attributes {
-            let refusal = || Error::Refused(format!("the attribute {name:?} must be text, a number, true or false, or a list of those"));
+            let refusal = || {
+                Error::Refused(format!(
+                    "the attribute {name:?} must be text, a number, true or false, or a list of those"
+                ))
+            };
             let text = |value: &Value| match value {
                 Value::String(text) => Ok(text.clone()),
                 Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
@@ -163,9 +177,12 @@ impl OrderWrite {
         let (mut products, mut lines) = (Vec::new(), Vec::new());
         let mut places = rustc_hash::FxHashMap::default();
         for item in &self.items {
-            let (key, price) = (checked_id("product_id", &item.product_id)?, checked_price(item.price)?);
-            let quantity = Some(item.quantity.unwrap_or(1.0)).filter(|quantity| *quantity > 0.0 && quantity.is_finite());
-            let quantity = quantity.ok_or_else(|| Error::refused("a quantity must be above 0; leave returns out"))?;
+            let (key, price) =
+                (checked_id("product_id", &item.product_id)?, checked_price(item.price)?);
+            let quantity = Some(item.quantity.unwrap_or(1.0))
+                .filter(|quantity| *quantity > 0.0 && quantity.is_finite());
+            let quantity = quantity
+                .ok_or_else(|| Error::refused("a quantity must be above 0; leave returns out"))?;
             let product = *places.entry(key).or_insert_with(|| {
                 products.push(OrderedProduct { key: key.into(), name: None, price });
                 products.len() as u32 - 1
@@ -175,8 +192,15 @@ impl OrderWrite {
         let customer = self.customer_id.as_deref().filter(|id| !id.trim().is_empty());
         let order = Order {
             id: checked_id("order_id", &self.order_id)?.into(),
-            customer: customer.map(|id| checked_id("customer_id", id).map(String::from)).transpose()?,
-            time: Some(self.date.as_deref().map_or_else(|| Ok(jiff::Timestamp::now()), parse_time)?.as_second()),
+            customer: customer
+                .map(|id| checked_id("customer_id", id).map(String::from))
+                .transpose()?,
+            time: Some(
+                self.date
+                    .as_deref()
+                    .map_or_else(|| Ok(jiff::Timestamp::now()), parse_time)?
+                    .as_second(),
+            ),
             lines,
         };
         Ok(Orders { products, orders: vec![order] })
@@ -185,7 +209,9 @@ impl OrderWrite {
 
 fn parse_time(text: &str) -> Result<jiff::Timestamp, Error> {
     let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
-    text.parse().or_else(in_utc).map_err(|_| Error::Refused(format!("{text:?} is not a date; write it like 2027-01-31T09:30:00Z")))
+    text.parse().or_else(in_utc).map_err(|_| {
+        Error::Refused(format!("{text:?} is not a date; write it like 2027-01-31T09:30:00Z"))
+    })
 }
 
 impl Engine {
@@ -193,12 +219,18 @@ impl Engine {
     pub fn put_product(&self, id: &str, product: &ProductWrite) -> Result<Written, Error> {
         let id = checked_id("a product's id", id)?;
         if product.id.as_deref().is_some_and(|given| given.trim() != id) {
-            return Err(Error::Refused(format!("the body's id differs from {id:?}; a product's id cannot change")));
+            return Err(Error::Refused(format!(
+                "the body's id differs from {id:?}; a product's id cannot change"
+            )));
         }
         let fields = product.fields()?;
         self.edit(|catalogue| {
             let created = catalogue.product_with_id(id).is_none().then_some(Field::Created);
-            Ok(created.into_iter().chain(fields.clone()).map(|field| Edit::Product { id: id.into(), field }).collect())
+            Ok(created
+                .into_iter()
+                .chain(fields.clone())
+                .map(|field| Edit::Product { id: id.into(), field })
+                .collect())
         })
     }
 
@@ -206,7 +238,9 @@ impl Engine {
     pub fn set_stock(&self, product: &str, stock: i32) -> Result<Written, Error> {
         self.edit(|catalogue| {
             let id = catalogue.id(catalogue.find(product, Prefer::Product)?);
-            catalogue.product_with_id(&id).ok_or_else(|| Error::Refused(format!("{product:?} is not a product")))?;
+            catalogue
+                .product_with_id(&id)
+                .ok_or_else(|| Error::Refused(format!("{product:?} is not a product")))?;
             Ok(vec![Edit::Product { id: id.into(), field: Field::Stock(stock) }])
         })
     }
@@ -215,12 +249,20 @@ impl Engine {
     pub fn set_needs(&self, needs: &[NeedWrite]) -> Result<Written, Error> {
         self.edit(|catalogue| {
             let edit = |need: &NeedWrite| {
-                let find = |name| catalogue.find(name, Prefer::Class).map(|node| catalogue.group(node));
+                let find =
+                    |name| catalogue.find(name, Prefer::Class).map(|node| catalogue.group(node));
                 let (from, to) = (find(&need.from)?, find(&need.to)?);
                 if from == to && need.state != NeedState::Removed {
-                    return Err(Error::Refused(format!("{} cannot need itself", catalogue.name(from))));
+                    return Err(Error::Refused(format!(
+                        "{} cannot need itself",
+                        catalogue.name(from)
+                    )));
                 }
-                Ok(Edit::Need { from: lasting_name(catalogue, from), to: lasting_name(catalogue, to), state: need.state })
+                Ok(Edit::Need {
+                    from: lasting_name(catalogue, from),
+                    to: lasting_name(catalogue, to),
+                    state: need.state,
+                })
             };
             needs.iter().map(edit).collect()
         })
@@ -228,8 +270,11 @@ impl Engine {
 
     /// Pins, blocks or boosts a class or product, or removes its rule.
     pub fn set_rule(&self, rule: &RuleWrite) -> Result<Written, Error> {
-        if matches!(rule.treatment, Some(Treatment::Boost(by)) if !(1.0 / LARGEST_BOOST..=LARGEST_BOOST).contains(&by)) {
-            return Err(Error::refused("a boost is a factor from 0.001 to 1000; block a product to hide it"));
+        if matches!(rule.treatment, Some(Treatment::Boost(by)) if !(1.0 / LARGEST_BOOST..=LARGEST_BOOST).contains(&by))
+        {
+            return Err(Error::refused(
+                "a boost is a factor from 0.001 to 1000; block a product to hide it",
+            ));
         }
         let treatment = rule.treatment.filter(|&treatment| treatment != Treatment::Boost(1.0));
         self.edit(|catalogue| {
@@ -243,7 +288,12 @@ impl Engine {
         self.read(|view| {
             let rules = view.catalogue.merchant_rules().iter();
             let target = |node| lasting_name(&view.catalogue, node);
-            Ok(rules.map(|rule| RuleWrite { target: target(rule.target()), treatment: Some(rule.treatment) }).collect())
+            Ok(rules
+                .map(|rule| RuleWrite {
+                    target: target(rule.target()),
+                    treatment: Some(rule.treatment),
+                })
+                .collect())
         })
     }
 
@@ -251,25 +301,34 @@ impl Engine {
     pub fn add_order(&self, order: &OrderWrite) -> Result<Written, Error> {
         let order = order.checked()?;
         let mut store = lock(&self.stored()?.store);
-        let written = store.write(|record| Ok(Written { stored: record.add_order(&order)?, version: record.head.version }))?;
+        let written = store.write(|record| {
+            Ok(Written { stored: record.add_order(&order)?, version: record.head.version })
+        })?;
         drop(store);
         self.show_writes()?;
         Ok(written)
     }
 
-    fn edit(&self, edits: impl Fn(&Catalogue) -> Result<Vec<Edit>, Error>) -> Result<Written, Error> {
+    fn edit(
+        &self,
+        edits: impl Fn(&Catalogue) -> Result<Vec<Edit>, Error>,
+    ) -> Result<Written, Error> {
         let stored = self.stored()?;
         // The edits may name what another process has just added.
         self.show_writes()?;
         let edits = self.read(|view| edits(&view.catalogue))?;
-        let version = lock(&stored.store).write(|record| record.edit(&edits).map(|()| record.head.version))?;
+        let version = lock(&stored.store)
+            .write(|record| record.edit(&edits).map(|()| record.head.version))?;
         self.show_writes()?;
         Ok(Written { version, stored: true })
     }
 
     fn show_writes(&self) -> Result<(), Error> {
         let store = &self.stored()?.store;
-        despite_damage(|| self.catch_up(&mut lock(store)), || self.rebuild(Loaded::default(), true))?;
+        despite_damage(
+            || self.catch_up(&mut lock(store)),
+            || self.rebuild(Loaded::default(), true),
+        )?;
         if self.view().is_whole { Ok(()) } else { self.checkpoint() }
     }
 }

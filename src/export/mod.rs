@@ -35,8 +35,13 @@ pub enum ExportFormat {
 }
 
 pub fn rdf_serializer(format: RdfFormat) -> RdfSerializer {
-    let declare = |serializer: RdfSerializer, (prefix, iri): &(&str, &str)| serializer.with_prefix(*prefix, *iri);
-    vocab::PREFIXES.iter().try_fold(RdfSerializer::from_format(format), declare).expect("the built-in prefixes are valid")
+    let declare = |serializer: RdfSerializer, (prefix, iri): &(&str, &str)| {
+        serializer.with_prefix(*prefix, *iri)
+    };
+    vocab::PREFIXES
+        .iter()
+        .try_fold(RdfSerializer::from_format(format), declare)
+        .expect("the built-in prefixes are valid")
 }
 
 pub fn write(catalogue: &Catalogue, format: ExportFormat, out: impl Write) -> io::Result<()> {
@@ -66,7 +71,11 @@ pub fn write(catalogue: &Catalogue, format: ExportFormat, out: impl Write) -> io
 }
 
 /// `None` for what RDF cannot say, such as a derived edge from a literal.
-fn as_quad(terms: &Terms, [subject, predicate, object]: Triple, graph: TermId) -> Option<QuadRef<'_>> {
+fn as_quad(
+    terms: &Terms,
+    [subject, predicate, object]: Triple,
+    graph: TermId,
+) -> Option<QuadRef<'_>> {
     let resource = |id| match terms.get(id) {
         TermRef::NamedNode(node) => Some(oxigraph::model::NamedOrBlankNodeRef::from(node)),
         TermRef::BlankNode(node) => Some(node.into()),

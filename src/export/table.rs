@@ -7,7 +7,8 @@ use crate::catalogue::{Attribute, Catalogue, Node};
 
 /// A cell that a spreadsheet shows as text: one that would start a formula gets an apostrophe.
 pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err();
+    let is_formula =
+        cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err();
     if is_formula { format!("'{cell}").into() } else { cell.into() }
 }
 
@@ -20,11 +21,14 @@ pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
     };
     let names = attributes().map(|attribute| catalogue.attribute_name(attribute));
     write(&mut FIELDS.into_iter().chain(names).map(String::from))?;
-    let ids = |nodes: &[Node]| nodes.iter().map(|&node| catalogue.id(node)).collect::<Vec<_>>().join("; ");
+    let ids = |nodes: &[Node]| {
+        nodes.iter().map(|&node| catalogue.id(node)).collect::<Vec<_>>().join("; ")
+    };
     for product in catalogue.products() {
         let row = catalogue.row(product);
         // The table has no other way to say that a product is off sale, or sold with none in stock.
-        let stock = if row.is_available() { row.stock().filter(|&stock| stock > 0) } else { Some(0) };
+        let stock =
+            if row.is_available() { row.stock().filter(|&stock| stock > 0) } else { Some(0) };
         let fields = [
             catalogue.id(product).into(),
             catalogue.name(product).into(),
@@ -34,7 +38,8 @@ pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
             row.year().map(|year| year.to_string()).unwrap_or_default(),
             ids(catalogue.needs(product)),
         ];
-        let values = attributes().map(|attribute| catalogue.values(product, attribute).collect::<Vec<_>>().join("; "));
+        let values = attributes()
+            .map(|attribute| catalogue.values(product, attribute).collect::<Vec<_>>().join("; "));
         write(&mut fields.into_iter().chain(values))?;
     }
     table.flush()

@@ -28,7 +28,10 @@ pub fn write(terms: &Terms, triples: &[Triple], mut out: impl Write) -> io::Resu
         joined.union(subject.0, object.0);
     }
     let labels = joined.into_labeling();
-    let pieces = Lists::from_pairs(terms.len(), triples.iter().map(|&triple| (labels[triple[0].index()] as usize, triple)));
+    let pieces = Lists::from_pairs(
+        terms.len(),
+        triples.iter().map(|&triple| (labels[triple[0].index()] as usize, triple)),
+    );
     let pieces: Vec<&[Triple]> = pieces.iter().filter(|piece| !piece.is_empty()).collect();
 
     let prefixes = vocab::PREFIXES.map(|(prefix, iri)| {
@@ -65,10 +68,19 @@ fn pretty(terms: &Terms, piece: &[Triple], config: &TurtleConfig) -> io::Result<
 fn simple(term: TermRef<'_>) -> SimpleTerm<'_> {
     match term {
         TermRef::NamedNode(node) => SimpleTerm::Iri(IriRef::new_unchecked(node.as_str().into())),
-        TermRef::BlankNode(node) => SimpleTerm::BlankNode(BnodeId::new_unchecked(node.as_str().into())),
+        TermRef::BlankNode(node) => {
+            SimpleTerm::BlankNode(BnodeId::new_unchecked(node.as_str().into()))
+        }
         TermRef::Literal(literal) => match literal.language() {
-            Some(tag) => SimpleTerm::LiteralLanguage(literal.value().into(), LanguageTag::new_unchecked(tag.into()), None),
-            None => SimpleTerm::LiteralDatatype(literal.value().into(), IriRef::new_unchecked(literal.datatype().as_str().into())),
+            Some(tag) => SimpleTerm::LiteralLanguage(
+                literal.value().into(),
+                LanguageTag::new_unchecked(tag.into()),
+                None,
+            ),
+            None => SimpleTerm::LiteralDatatype(
+                literal.value().into(),
+                IriRef::new_unchecked(literal.datatype().as_str().into()),
+            ),
         },
     }
 }

@@ -66,9 +66,14 @@ impl Condition {
             (_, "year") => Subject::Year,
             (Err(unknown), _) => return Err(unknown.into()),
         };
-        let wanted = |text| Wanted { folded: fold(text), value: Value::parse(text), quantity: Quantity::parse(text) };
+        let wanted = |text| Wanted {
+            folded: fold(text),
+            value: Value::parse(text),
+            quantity: Quantity::parse(text),
+        };
         let wanted: Vec<_> = values.split('|').map(str::trim).map(wanted).collect();
-        if matches!(test, Test::Orders(..)) && wanted.iter().any(|wanted| wanted.quantity.is_none()) {
+        if matches!(test, Test::Orders(..)) && wanted.iter().any(|wanted| wanted.quantity.is_none())
+        {
             return Err(FilterError::NotANumber(text.into()));
         }
         Ok(Self { text: text.into(), subject, test, wanted })
@@ -78,16 +83,21 @@ impl Condition {
     pub fn holds(&self, catalogue: &Catalogue, product: Node) -> bool {
         let group = catalogue.group(product);
         let matches = |held: &str| self.wanted.iter().any(|wanted| self.matches(held, wanted));
-        let number = |number: Option<f64>| number.is_some_and(|number| matches(&number.to_string()));
+        let number =
+            |number: Option<f64>| number.is_some_and(|number| matches(&number.to_string()));
         let is_met = match self.subject {
             Subject::Attribute(attribute) => {
                 let has_own = catalogue.values(product, attribute).next().is_some();
                 catalogue.values(if has_own { product } else { group }, attribute).any(matches)
             }
             Subject::Name => matches(&catalogue.name(product)) || matches(&catalogue.name(group)),
-            Subject::Price => number(catalogue.price(product).or(catalogue.price(group)).map(|p| p.to_f64())),
+            Subject::Price => {
+                number(catalogue.price(product).or(catalogue.price(group)).map(|p| p.to_f64()))
+            }
             Subject::Stock => number(catalogue.row(product).stock().map(f64::from)),
-            Subject::Year => number(catalogue.year(product).or(catalogue.year(group)).map(f64::from)),
+            Subject::Year => {
+                number(catalogue.year(product).or(catalogue.year(group)).map(f64::from))
+            }
         };
         is_met != (self.test == Test::IsNot)
     }
@@ -98,13 +108,19 @@ impl Condition {
             // With a unit on one side only, the numbers are compared as they are written.
             match held.unit.is_empty() || wanted.unit.is_empty() {
                 true => held.written.partial_cmp(&wanted.written),
-                false => held.amount().partial_cmp(&wanted.amount()).filter(|_| held.unit == wanted.unit),
+                false => {
+                    held.amount().partial_cmp(&wanted.amount()).filter(|_| held.unit == wanted.unit)
+                }
             }
         };
         match self.test {
-            Test::Is | Test::IsNot => order() == Some(Ordering::Equal) || Value::parse(held) == wanted.value,
+            Test::Is | Test::IsNot => {
+                order() == Some(Ordering::Equal) || Value::parse(held) == wanted.value
+            }
             Test::Contains => fold(held).contains(&wanted.folded),
-            Test::Orders(way, or_equal) => order().is_some_and(|found| found == way || (or_equal && found.is_eq())),
+            Test::Orders(way, or_equal) => {
+                order().is_some_and(|found| found == way || (or_equal && found.is_eq()))
+            }
         }
     }
 }

@@ -72,8 +72,10 @@ impl<'a> Eligibility<'a> {
     ) -> Self {
         let mut in_basket: Vec<_> = basket.iter().map(|&item| catalogue.group(item)).collect();
         in_basket.sort_unstable();
-        let bought = if filter.unseen { purchases().into_iter().collect() } else { FxHashSet::default() };
-        let blocks = catalogue.merchant_rules().iter().filter(|rule| rule.treatment == Treatment::Block);
+        let bought =
+            if filter.unseen { purchases().into_iter().collect() } else { FxHashSet::default() };
+        let blocks =
+            catalogue.merchant_rules().iter().filter(|rule| rule.treatment == Treatment::Block);
         let blocked = blocks.map(|rule| rule.target()).collect();
         Self { catalogue, filter, rules, basket, in_basket, bought, blocked, asked: None }
     }
@@ -93,7 +95,8 @@ impl<'a> Eligibility<'a> {
     pub fn check(&self, product: Node) -> Result<Node, Refusal<'a>> {
         let (catalogue, row) = (self.catalogue, self.catalogue.row(product));
         let require = |is_met: bool, refusal| if is_met { Ok(()) } else { Err(refusal) };
-        let is_sold = row.kind() == Kind::Product || (row.kind() == Kind::Class && catalogue.sells_classes());
+        let is_sold =
+            row.kind() == Kind::Product || (row.kind() == Kind::Class && catalogue.sells_classes());
         require(is_sold, Refusal::NotAProduct)?;
         require(self.asked.is_none_or(|asked| asked == product), Refusal::Unasked)?;
         require(self.in_basket.binary_search(&product).is_err(), Refusal::InBasket)?;
@@ -113,7 +116,8 @@ impl<'a> Eligibility<'a> {
             return self.check_offer(product, product).map(|()| product);
         }
         let available = variants.iter().copied().filter(|&variant| catalogue.is_available(variant));
-        let passing = available.clone().filter(|&variant| self.check_offer(variant, product).is_ok());
+        let passing =
+            available.clone().filter(|&variant| self.check_offer(variant, product).is_ok());
         let Some(best) = passing.min_by(|&a, &b| catalogue.tie_break(a, b)) else {
             let first = available.clone().next().ok_or(Refusal::SoldOut)?;
             return self.check_offer(first, product).map(|()| first);
@@ -126,7 +130,11 @@ impl<'a> Eligibility<'a> {
     /// The tests that variants of one product may answer differently.
     fn check_offer(&self, offer: Node, product: Node) -> Result<(), Refusal<'a>> {
         let (catalogue, filter) = (self.catalogue, self.filter);
-        if filter.only.as_ref().is_some_and(|only| !only.contains(&offer) && !only.contains(&product)) {
+        if filter
+            .only
+            .as_ref()
+            .is_some_and(|only| !only.contains(&offer) && !only.contains(&product))
+        {
             return Err(Refusal::NotAllowed);
         }
         let price = || catalogue.price(offer).or_else(|| catalogue.price(product));
@@ -137,9 +145,13 @@ impl<'a> Eligibility<'a> {
         if filter.min_year.is_some_and(|least| year().is_none_or(|year| year < least)) {
             return Err(Refusal::Year);
         }
-        if let Some(failed) = filter.conditions.iter().find(|condition| !condition.holds(catalogue, offer)) {
+        if let Some(failed) =
+            filter.conditions.iter().find(|condition| !condition.holds(catalogue, offer))
+        {
             return Err(Refusal::Condition(&failed.text));
         }
-        self.rules.conflict(catalogue, self.basket, offer).map_or(Ok(()), |rule| Err(Refusal::Rule(rule)))
+        self.rules
+            .conflict(catalogue, self.basket, offer)
+            .map_or(Ok(()), |rule| Err(Refusal::Rule(rule)))
     }
 }

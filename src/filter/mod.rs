@@ -14,7 +14,9 @@ use crate::money::Money;
 use crate::wire;
 
 /// What a product must be to appear in a list. It must also be available and not blocked.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Deserialize, serde::Serialize, utoipa::ToSchema, clap::Args,
+)]
 #[serde(default)]
 #[command(next_help_heading = "Filters", about = None, long_about = None)]
 pub struct Filters {
@@ -100,7 +102,8 @@ impl Filter {
             }
             nodes
         });
-        let note = |first| format!("{} of the allowed ids are unknown, such as {first:?}", unknown.len());
+        let note =
+            |first| format!("{} of the allowed ids are unknown, such as {first:?}", unknown.len());
         let conditions = filters.conditions.iter().map(|text| Condition::parse(catalogue, text));
         Ok(Self {
             max_price: filters.max_price,

@@ -25,7 +25,8 @@ fn steps(path: &str) -> Vec<&str> {
 
 impl Categories {
     pub fn class(&mut self, draft: &mut Draft, text: &str) -> Option<Node> {
-        if let Some(code) = UnspscCode::parse(text).and_then(|code| draft.coded.get(&code.number())) {
+        if let Some(code) = UnspscCode::parse(text).and_then(|code| draft.coded.get(&code.number()))
+        {
             return Some(*code);
         }
         if let [class] = draft.named(text, |kind| kind == Kind::Class)[..] {
@@ -37,7 +38,8 @@ impl Categories {
         let steps = steps(text);
         let (known, mut class) = self.longest_match(draft, &steps);
         for (depth, step) in steps.iter().enumerate().skip(known) {
-            let child = classes::create(draft, &iri::mint(iri::CLASS, &steps[..=depth].join(" > ")));
+            let child =
+                classes::create(draft, &iri::mint(iri::CLASS, &steps[..=depth].join(" > ")));
             let name = draft.graph.terms.string(step);
             draft.rows[child.index()].name = name;
             draft.call(child, name, KeyForm::Name);
@@ -87,11 +89,14 @@ impl Categories {
         if std::mem::replace(&mut self.indexed, true) {
             return;
         }
-        for &(child, parent) in draft.parents.iter().filter(|edge| draft.kind(edge.0) == Kind::Class) {
+        for &(child, parent) in
+            draft.parents.iter().filter(|edge| draft.kind(edge.0) == Kind::Class)
+        {
             let row = draft.rows[child.index()];
             self.has_parent.insert(child);
             let label = row.name.present().map(|name| draft.graph.terms.text(name).into());
-            for name in label.into_iter().chain([iri::local_name(draft.graph.terms.text(row.term))]) {
+            for name in label.into_iter().chain([iri::local_name(draft.graph.terms.text(row.term))])
+            {
                 self.children.entry((parent, fold(&name))).or_insert(child);
             }
         }

@@ -88,7 +88,8 @@ pub fn link(draft: &mut Draft, child: Node, parent: Node) {
 fn class_terms(graph: &Graph, outline: &Outline) -> Vec<TermId> {
     let types: FxHashSet<TermId> = outline.types.iter().map(|typed| typed.1).collect();
     let text = |term| graph.terms.text(term);
-    let declaring: Vec<_> = types.iter().copied().filter(|&term| declares_class(text(term))).collect();
+    let declaring: Vec<_> =
+        types.iter().copied().filter(|&term| declares_class(text(term))).collect();
     let declared = outline.types.iter().filter(|typed| declaring.contains(&typed.1));
     let linked = outline.parents.iter().chain(&outline.equivalents).flat_map(|&(a, b)| [a, b]);
     let ends = || outline.needs.iter().flat_map(|need| [need.from, need.to]);
@@ -96,7 +97,8 @@ fn class_terms(graph: &Graph, outline: &Outline) -> Vec<TermId> {
         graph.about(term).any(|statement| wanted(outline.roles.of(graph, statement.predicate)))
     };
     let is_individual = |term| has_role(term, |role| matches!(role, Role::Type | Role::Price(_)));
-    let is_code = |&term: &TermId| says_unspsc(text(term)) && UnspscCode::ending(text(term)).is_some();
+    let is_code =
+        |&term: &TermId| says_unspsc(text(term)) && UnspscCode::ending(text(term)).is_some();
     let in_needs = ends().filter(|&end| {
         let is_named = || has_role(end, |role| matches!(role, Role::Name(_)));
         types.contains(&end) || !is_individual(end) && (is_code(&end) || is_named())
@@ -125,10 +127,13 @@ fn codes(graph: &Graph, outline: &Outline, terms: &[TermId]) -> Vec<(usize, Unsp
     };
     // A table's eight-digit ids are the shop's own when it gives them other parents.
     let keeps_to_code = |term, code: UnspscCode| {
-        let is_parent = |s: &crate::rdf::Statement| outline.roles.of(graph, s.predicate) == Role::Parent;
+        let is_parent =
+            |s: &crate::rdf::Statement| outline.roles.of(graph, s.predicate) == Role::Parent;
         let mut parents = graph.about(term).filter(is_parent);
         text(term).strip_prefix(iri::CLASS).is_some_and(|id| id.len() == 8)
-            && parents.all(|s| UnspscCode::ending(text(s.object)).is_some_and(|p| Some(p) == code.parent()))
+            && parents.all(|s| {
+                UnspscCode::ending(text(s.object)).is_some_and(|p| Some(p) == code.parent())
+            })
     };
     let code_of = |term: TermId| {
         if let Some(&literal) = stated.get(&term) {

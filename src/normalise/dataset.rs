@@ -5,7 +5,12 @@ use crate::rdf::vocab::{gw, rdf, rdfs, schema, xsd};
 use crate::rdf::{TermId, Terms, Triple, iri};
 
 const VOCABULARY: [&str; 7] = [
-    rdf::TYPE, rdfs::SUB_CLASS_OF, gw::NEEDS, gw::OPTIONALLY_NEEDS, gw::OFFERED, gw::STANDS_FOR,
+    rdf::TYPE,
+    rdfs::SUB_CLASS_OF,
+    gw::NEEDS,
+    gw::OPTIONALLY_NEEDS,
+    gw::OFFERED,
+    gw::STANDS_FOR,
     schema::PRODUCT,
 ];
 
@@ -31,7 +36,9 @@ pub fn quads(catalogue: &Catalogue) -> Vec<(Triple, TermId)> {
     for (term, &node) in graph.terms.ids().zip(catalogue.nodes_by_term.all()) {
         let Some(node) = node.present() else { continue };
         let (own, stand_in) = (catalogue.term(node), catalogue.term(catalogue.group(node)));
-        let is_cell = |iri: &str| [iri::REFERENCE, iri::CATEGORY, iri::PRODUCT].iter().any(|ns| iri.starts_with(ns));
+        let is_cell = |iri: &str| {
+            [iri::REFERENCE, iri::CATEGORY, iri::PRODUCT].iter().any(|ns| iri.starts_with(ns))
+        };
         if term != own && graph.terms.as_iri(term).is_some_and(is_cell) {
             spelling[term.index()] = own;
         } else if term != stand_in {
@@ -43,7 +50,11 @@ pub fn quads(catalogue: &Catalogue) -> Vec<(Triple, TermId)> {
         let row = catalogue.row(node);
         let is_product = row.kind() == Kind::Product;
         let to = |predicate| move |&end: &Node| [row.term, predicate, catalogue.term(end)];
-        derived.extend(catalogue.parents(node).iter().map(to(if is_product { a } else { subclass_of })));
+        derived.extend(catalogue.parents(node).iter().map(to(if is_product {
+            a
+        } else {
+            subclass_of
+        })));
         derived.extend(catalogue.needs(node).iter().map(to(needs)));
         derived.extend(catalogue.optional_needs.row(node.index()).iter().map(to(optionally_needs)));
         if is_product {

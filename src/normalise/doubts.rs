@@ -21,8 +21,14 @@ pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
         catalogue.row(class).flags.has(Flags::IMPLIED) && !catalogue.subclasses(class).is_empty()
     };
     [
-        listed(undescribed.collect(), "needs name things that are unknown or ambiguous, which are never recommended"),
-        listed(catalogue.classes().filter(is_bare_parent).collect(), "parents that nothing describes"),
+        listed(
+            undescribed.collect(),
+            "needs name things that are unknown or ambiguous, which are never recommended",
+        ),
+        listed(
+            catalogue.classes().filter(is_bare_parent).collect(),
+            "parents that nothing describes",
+        ),
         likely_classes(catalogue),
     ]
     .into_iter()
@@ -45,7 +51,9 @@ fn likely_classes(catalogue: &Catalogue) -> Option<String> {
         }
     }
     let is_priced = |thing: &TermId| {
-        graph.about(*thing).any(|s| matches!(role_of(graph.terms.text(s.predicate)), Role::Price(_)))
+        graph
+            .about(*thing)
+            .any(|s| matches!(role_of(graph.terms.text(s.predicate)), Role::Price(_)))
     };
     if catalogue.counts().products > 0 || individuals.keys().any(is_priced) {
         individuals.retain(|thing, _| is_priced(thing));

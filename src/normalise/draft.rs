@@ -156,9 +156,13 @@ impl Draft {
         let parents = lists(&self.parents);
         let below = |kind| {
             let edges = parents.pairs().filter(move |&(child, _)| rows[child].kind() == kind);
-            Lists::from_pairs(count, edges.map(|(child, class)| (class.index(), Node(child as u32))))
+            Lists::from_pairs(
+                count,
+                edges.map(|(child, class)| (class.index(), Node(child as u32))),
+            )
         };
-        let variants = nodes().filter_map(|node| Some((rows[node.index()].group.present()?.index(), node)));
+        let variants =
+            nodes().filter_map(|node| Some((rows[node.index()].group.present()?.index(), node)));
         let needs = lists(&self.needs);
         let facts = self.facts.iter().map(|&(node, fact)| (node.index(), fact));
         let of_kind = |kind| nodes().filter(move |node| rows[node.index()].kind() == kind);

@@ -55,7 +55,9 @@ impl Sale {
                 let stock = values::number(graph, object).map(|amount| amount.ceil() as i32);
                 self.stock.offer(source, 0, stock);
             }
-            Role::Availability => self.availability.offer(source, 0, values::availability(graph, object)),
+            Role::Availability => {
+                self.availability.offer(source, 0, values::availability(graph, object))
+            }
             _ => {}
         }
     }
@@ -78,16 +80,26 @@ impl Sale {
             let mut sale = Self::default();
             for &position in graph.positions(offer) {
                 let Statement { predicate, object, .. } = graph.statement(position as usize);
-                sale.read(graph, roles.of(graph, predicate), object, graph.source_of(position as usize));
+                sale.read(
+                    graph,
+                    roles.of(graph, predicate),
+                    object,
+                    graph.source_of(position as usize),
+                );
             }
             sale
         };
-        let order = |sale: &Self| (sale.is_sold_out(), sale.price.value().is_none(), sale.price.value());
+        let order =
+            |sale: &Self| (sale.is_sold_out(), sale.price.value().is_none(), sale.price.value());
         if let Some(best) = offers.iter().map(read).min_by_key(order) {
             self.price.offer(best.price.source().unwrap_or(0), OFFER_RANK, best.price.value());
             self.stock.offer(best.stock.source().unwrap_or(0), OFFER_RANK, best.stock.value());
             let availability = best.availability;
-            self.availability.offer(availability.source().unwrap_or(0), OFFER_RANK, availability.value());
+            self.availability.offer(
+                availability.source().unwrap_or(0),
+                OFFER_RANK,
+                availability.value(),
+            );
         }
     }
 }
@@ -101,8 +113,14 @@ fn name(draft: &mut Draft, roles: &Roles, node: Node, positions: &[u32], own_lab
     for &position in positions {
         let Statement { subject, predicate, object, .. } = draft.graph.statement(position as usize);
         let role = roles.of(&draft.graph, predicate);
-        let is_key = matches!(role, Role::Name(_) | Role::OtherName | Role::Sku | Role::Alias | Role::Notation);
-        if !is_key || !draft.graph.terms.is_literal(object) || draft.graph.terms.text(object).trim().is_empty() {
+        let is_key = matches!(
+            role,
+            Role::Name(_) | Role::OtherName | Role::Sku | Role::Alias | Role::Notation
+        );
+        if !is_key
+            || !draft.graph.terms.is_literal(object)
+            || draft.graph.terms.text(object).trim().is_empty()
+        {
             continue;
         }
         match role {
@@ -172,7 +190,8 @@ impl<'a> ProductReader<'a> {
         drop_superseded(draft, self.roles, &mut positions);
         name(draft, self.roles, node, &positions, false);
         let mut offers = self.offers.remove(&draft.rows[node.index()].term).unwrap_or_default();
-        let (mut sale, mut year, mut hidden) = (Sale::default(), Latest::default(), Latest::default());
+        let (mut sale, mut year, mut hidden) =
+            (Sale::default(), Latest::default(), Latest::default());
         for &position in &positions {
             let graph = &draft.graph;
             let Statement { predicate, object, .. } = graph.statement(position as usize);
@@ -182,8 +201,11 @@ impl<'a> ProductReader<'a> {
                 Role::Hidden => hidden.offer(source, 0, Some(values::is_true(graph, object))),
                 Role::Offers => {
                     // An aggregate offer may list the offers it sums up.
-                    let is_offer = |s: &Statement| self.roles.of(graph, s.predicate) == Role::Offers;
-                    offers.extend(graph.about(object).filter(is_offer).map(|s| s.object).chain([object]));
+                    let is_offer =
+                        |s: &Statement| self.roles.of(graph, s.predicate) == Role::Offers;
+                    offers.extend(
+                        graph.about(object).filter(is_offer).map(|s| s.object).chain([object]),
+                    );
                 }
                 Role::Attribute => self.read_attribute(draft, node, predicate, object),
                 Role::Property => read_property(draft, node, object),
@@ -196,7 +218,8 @@ impl<'a> ProductReader<'a> {
         row.set_stock(sale.stock.value());
         row.set_year(year.value());
         row.flags.set(Flags::SOLD_OUT, sale.is_sold_out());
-        row.flags.set(Flags::BACK_ORDER, sale.availability.value() == Some(Availability::BackOrder));
+        row.flags
+            .set(Flags::BACK_ORDER, sale.availability.value() == Some(Availability::BackOrder));
         row.flags.set(Flags::HIDDEN, hidden.value() == Some(true));
         self.positions = positions;
     }
@@ -227,7 +250,8 @@ fn read_property(draft: &mut Draft, node: Node, property: TermId) {
     let name = values::field(&draft.graph, property, &["name", "propertyid"]);
     if let Some((name, value)) = name.zip(values::quantity(&draft.graph, property)) {
         let name = draft.graph.terms.text(name).to_owned();
-        let fact = Fact { attribute: draft.attribute(&name), value: draft.graph.terms.string(&value) };
+        let fact =
+            Fact { attribute: draft.attribute(&name), value: draft.graph.terms.string(&value) };
         draft.facts.push((node, fact));
     }
 }
@@ -242,12 +266,18 @@ fn drop_superseded(draft: &mut Draft, roles: &Roles, positions: &mut Vec<u32>) {
     let slot = |position: &u32| {
         let Statement { predicate, object, .. } = graph.statement(*position as usize);
         let is_single = match roles.of(graph, predicate) {
-            Role::Name(_) | Role::Price(_) | Role::Stock | Role::Availability | Role::Year | Role::Hidden => true,
+            Role::Name(_)
+            | Role::Price(_)
+            | Role::Stock
+            | Role::Availability
+            | Role::Year
+            | Role::Hidden => true,
             _ => graph.terms.text(predicate).starts_with(iri::ATTRIBUTE),
         };
         is_single.then(|| (predicate, values::language(graph, object)))
     };
-    let latest: FxHashMap<_, _> = positions.iter().filter_map(|at| Some((slot(at)?, source(at)))).collect();
+    let latest: FxHashMap<_, _> =
+        positions.iter().filter_map(|at| Some((slot(at)?, source(at)))).collect();
     let role = |at: &u32| roles.of(graph, graph.statement(*at as usize).predicate);
     let counted = positions.iter().filter(|at| role(at) == Role::Stock).map(source).max();
     let is_stale = |at: &mut u32| {

@@ -38,15 +38,16 @@ fn referenced_class(draft: &mut Draft, term: TermId) -> Option<Node> {
         return draft.class(term);
     }
     let text = cell(draft, term)?;
-    let class = match (&draft.named(&text, |kind| kind == Kind::Class)[..], UnspscCode::parse(&text)) {
-        (&[class], _) => class,
-        (_, Some(code)) => classes::of_code(draft, code),
-        _ => {
-            let class = classes::create(draft, &iri::mint(iri::CLASS, &text));
-            draft.rows[class.index()].flags.set(Flags::IMPLIED, true);
-            class
-        }
-    };
+    let class =
+        match (&draft.named(&text, |kind| kind == Kind::Class)[..], UnspscCode::parse(&text)) {
+            (&[class], _) => class,
+            (_, Some(code)) => classes::of_code(draft, code),
+            _ => {
+                let class = classes::create(draft, &iri::mint(iri::CLASS, &text));
+                draft.rows[class.index()].flags.set(Flags::IMPLIED, true);
+                class
+            }
+        };
     draft.point(term, class);
     Some(class)
 }
@@ -100,7 +101,8 @@ pub fn add_needs(draft: &mut Draft, outline: &Outline) {
         }
     }
     // The latest source decides; within it a denial beats a need, and a need an optional one.
-    stated.sort_unstable_by_key(|&(edge, source, need)| (edge, source, need.denied, !need.optional));
+    stated
+        .sort_unstable_by_key(|&(edge, source, need)| (edge, source, need.denied, !need.optional));
     for claims in stated.chunk_by(|a, b| a.0 == b.0) {
         let (edge, _, winner) = claims[claims.len() - 1];
         if !winner.denied {
@@ -136,6 +138,7 @@ pub fn add_merchant_rules(draft: &mut Draft, outline: &Outline) {
             draft.superseded.push(earlier as u32);
         }
     }
-    let holding = rules.into_iter().filter_map(|(node, rule)| Some(MerchantRule::new(node, rule.1?)));
+    let holding =
+        rules.into_iter().filter_map(|(node, rule)| Some(MerchantRule::new(node, rule.1?)));
     draft.merchant_rules = holding.collect();
 }

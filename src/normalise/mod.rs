@@ -29,8 +29,10 @@ use crate::reason;
 use crate::source::OrderedProduct;
 
 pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
-    let (mut outline, (inferred, triples)) =
-        rayon::join(|| outline::Outline::new(&graph), || (reason::infer(&graph), distinct_triples(&graph)));
+    let (mut outline, (inferred, triples)) = rayon::join(
+        || outline::Outline::new(&graph),
+        || (reason::infer(&graph), distinct_triples(&graph)),
+    );
     outline.parents.extend(inferred.subclasses);
     outline.types.extend(inferred.types.into_iter().map(|(thing, class)| (thing, class, NOWHERE)));
 

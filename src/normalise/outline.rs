@@ -24,9 +24,12 @@ pub struct Roles(Vec<Option<Role>>);
 impl Roles {
     fn new(graph: &Graph) -> Self {
         let terms = &graph.terms;
-        let [narrower, same, inverse] =
-            [rdfs::SUB_PROPERTY_OF, &format!("{}equivalentProperty", owl::NS), &format!("{}inverseOf", owl::NS)]
-                .map(|iri| terms.find_iri(iri));
+        let [narrower, same, inverse] = [
+            rdfs::SUB_PROPERTY_OF,
+            &format!("{}equivalentProperty", owl::NS),
+            &format!("{}inverseOf", owl::NS),
+        ]
+        .map(|iri| terms.find_iri(iri));
         let mut roles = Self(vec![None; terms.len()]);
         // From a property to those that take its meaning, and whether they point the other way.
         let mut heirs = FxHashMap::<TermId, Vec<(TermId, bool)>>::default();
@@ -40,7 +43,8 @@ impl Roles {
                 }
             }
         }
-        let mut pending: Vec<_> = heirs.keys().map(|&term| (term, role_of(terms.text(term)))).collect();
+        let mut pending: Vec<_> =
+            heirs.keys().map(|&term| (term, role_of(terms.text(term)))).collect();
         pending.sort_unstable_by_key(|&(term, _)| term);
         let mut settled = FxHashSet::default();
         while let Some((property, role)) = pending.pop() {
@@ -56,7 +60,9 @@ impl Roles {
                     !matches!(role_of(terms.text(heir)), Role::Needs { .. } | Role::NeededBy { .. })
                 };
                 let heirs = heirs.filter(|heir| is_free(heir.0));
-                pending.extend(heirs.map(|&(heir, reversed)| (heir, if reversed { opposite } else { role })));
+                pending.extend(
+                    heirs.map(|&(heir, reversed)| (heir, if reversed { opposite } else { role })),
+                );
             }
         }
         roles
@@ -135,8 +141,12 @@ impl Outline {
             Role::HasVariant => self.variants.push((object, subject)),
             Role::Model => self.models.push((subject, object)),
             Role::Includes => {
-                let is_good = |s: &Statement| iri::local_name(graph.terms.text(s.predicate)) == "typeOfGood";
-                self.goods.push((subject, graph.about(object).find(is_good).map_or(object, |s| s.object)));
+                let is_good =
+                    |s: &Statement| iri::local_name(graph.terms.text(s.predicate)) == "typeOfGood";
+                self.goods.push((
+                    subject,
+                    graph.about(object).find(is_good).map_or(object, |s| s.object),
+                ));
             }
             Role::Pinned | Role::Blocked | Role::Boost => self.merchant_rules.push(position),
             Role::Derived => self.derived.push(position as u32),
@@ -145,9 +155,16 @@ impl Outline {
     }
 
     /// The needs inside a class expression that `owner` falls under, through intersections.
-    fn add_restrictions(&mut self, graph: &Graph, owner: TermId, expression: TermId, position: usize) {
+    fn add_restrictions(
+        &mut self,
+        graph: &Graph,
+        owner: TermId,
+        expression: TermId,
+        position: usize,
+    ) {
         let field = |node, name: &str| {
-            let named = |s: &Statement| graph.terms.text(s.predicate).strip_prefix(owl::NS) == Some(name);
+            let named =
+                |s: &Statement| graph.terms.text(s.predicate).strip_prefix(owl::NS) == Some(name);
             graph.about(node).find(named).map(|s| s.object)
         };
         let (mut pending, mut seen) = (vec![expression], FxHashSet::default());
@@ -155,11 +172,15 @@ impl Outline {
             if !seen.insert(node) || !graph.terms.is_blank(node) {
                 continue;
             }
-            pending.extend(field(node, "intersectionOf").into_iter().flat_map(|head| graph.list(head)));
+            pending.extend(
+                field(node, "intersectionOf").into_iter().flat_map(|head| graph.list(head)),
+            );
             let Some(property) = field(node, "onProperty") else { continue };
-            let at_least_one = ["minQualifiedCardinality", "qualifiedCardinality"].iter().any(|name| {
-                field(node, name).is_some_and(|n| graph.terms.text(n).parse().is_ok_and(|n: u64| n > 0))
-            });
+            let at_least_one =
+                ["minQualifiedCardinality", "qualifiedCardinality"].iter().any(|name| {
+                    field(node, name)
+                        .is_some_and(|n| graph.terms.text(n).parse().is_ok_and(|n: u64| n > 0))
+                });
             let filler = (field(node, "someValuesFrom").or_else(|| field(node, "hasValue")))
                 .or_else(|| field(node, "onClass").filter(|_| at_least_one));
             // "Needs some (A and B)" or "(A or B)" has no named end to walk to.

@@ -17,7 +17,11 @@ pub fn apply(catalogue: &mut Catalogue, edit: &Edit) -> bool {
             let before = needs.len();
             set_member(needs, to, *state != NeedState::Removed);
             catalogue.counts.0.needs = catalogue.counts.needs + needs.len() - before;
-            set_member(catalogue.optional_needs.row_mut(from.index()), to, *state == NeedState::Optional);
+            set_member(
+                catalogue.optional_needs.row_mut(from.index()),
+                to,
+                *state == NeedState::Optional,
+            );
             true
         }
         Edit::Rule { target, treatment } => {
@@ -59,7 +63,12 @@ fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
         Field::Created => {}
         Field::Name(name) => {
             row.name = catalogue.graph.terms.string(name);
-            catalogue.overlay.keys.push(Key::new(&catalogue.graph.terms, node, row.name, KeyForm::Name));
+            catalogue.overlay.keys.push(Key::new(
+                &catalogue.graph.terms,
+                node,
+                row.name,
+                KeyForm::Name,
+            ));
         }
         Field::Price(price) => row.set_price(Some(*price)),
         Field::Year(year) => row.set_year(Some(*year)),
@@ -69,7 +78,9 @@ fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
             row.flags.set(Flags::SOLD_OUT, *stock <= 0 && !row.flags.has(Flags::BACK_ORDER));
         }
         // A family's classes and attributes are a union, which only a rebuild can take apart.
-        Field::Categories(_) | Field::Attribute(..) if !catalogue.variants(group).is_empty() => return None,
+        Field::Categories(_) | Field::Attribute(..) if !catalogue.variants(group).is_empty() => {
+            return None;
+        }
         Field::Categories(cells) => set_classes(catalogue, node, cells)?,
         Field::Attribute(name, values) => set_attribute(catalogue, node, name, values),
     }
@@ -105,7 +116,9 @@ fn set_attribute(catalogue: &mut Catalogue, product: Node, name: &str, values: &
     });
     let facts = catalogue.facts.row_mut(product.index());
     facts.retain(|fact| fact.attribute != attribute);
-    facts.extend(values.iter().map(|value| Fact { attribute, value: catalogue.graph.terms.string(value) }));
+    facts.extend(
+        values.iter().map(|value| Fact { attribute, value: catalogue.graph.terms.string(value) }),
+    );
     facts.sort_unstable();
     facts.dedup();
 }

@@ -72,7 +72,8 @@ fn recognise(
     categories: &mut Categories,
 ) -> (Vec<TermId>, FxHashMap<TermId, Meaning>) {
     let sold = product_classes(draft, outline);
-    let in_needs: FxHashSet<_> = outline.needs.iter().flat_map(|need| [need.from, need.to]).collect();
+    let in_needs: FxHashSet<_> =
+        outline.needs.iter().flat_map(|need| [need.from, need.to]).collect();
     let mut meanings = FxHashMap::<TermId, Meaning>::default();
     let mut things = Vec::new();
     for &(thing, kind, _) in &outline.types {
@@ -86,7 +87,10 @@ fn recognise(
             // Every product is a schema:Product, so as a class it would only blur the others.
             let is_marker = is_product_type(text);
             let class = draft.class(kind).filter(|_| !is_marker || in_needs.contains(&kind));
-            Meaning { class, makes_product: is_marker || class.is_some_and(|class| sold[class.index()]) }
+            Meaning {
+                class,
+                makes_product: is_marker || class.is_some_and(|class| sold[class.index()]),
+            }
         });
         if meaning.makes_product {
             things.push(thing);
@@ -109,7 +113,8 @@ fn recognise(
     things.retain(|&thing| draft.node(thing).is_none() && !is_reference(graph, thing));
     things.retain(|&thing| !graph.terms.as_iri(thing).is_some_and(is_reserved));
     things.sort_by_cached_key(|&thing| {
-        let types = graph.about(thing).filter(|s| outline.roles.of(graph, s.predicate) == Role::Type);
+        let types =
+            graph.about(thing).filter(|s| outline.roles.of(graph, s.predicate) == Role::Type);
         types.filter_map(|s| meanings.get(&s.object)?.class).next()
     });
     (things, meanings)
@@ -132,7 +137,8 @@ fn add_nodes(draft: &mut Draft, outline: &Outline, things: Vec<TermId>) {
             Some(iri) => vec![iri.into(), iri::local_name(iri)],
             None => vec![format!("_:{}", graph.terms.text(thing)).into()],
         };
-        let twins = ids.chain(own_ids).filter_map(|id| graph.terms.find_iri(&iri::mint(iri::PRODUCT, &id)));
+        let twins =
+            ids.chain(own_ids).filter_map(|id| graph.terms.find_iri(&iri::mint(iri::PRODUCT, &id)));
         for twin in twins.collect::<Vec<_>>() {
             if draft.node(twin).is_none() {
                 draft.merge(twin, node);
@@ -161,7 +167,9 @@ fn classify(
         }
     }
     let codes = outline.codes.iter().map(|&(thing, code)| (thing, code, NOWHERE));
-    for (thing, kind, position) in outline.types.iter().chain(&outline.categories).copied().chain(codes) {
+    for (thing, kind, position) in
+        outline.types.iter().chain(&outline.categories).copied().chain(codes)
+    {
         let Some(node) = draft.node(thing).filter(|&node| draft.kind(node) == Kind::Product) else {
             continue;
         };
@@ -200,7 +208,10 @@ fn undeclared_class(draft: &mut Draft, categories: &mut Categories, kind: TermId
 pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[OrderedProduct]) {
     draft.index_names();
     for product in ordered {
-        if !draft.named(&product.key, |kind| matches!(kind, Kind::Product | Kind::Variant)).is_empty() {
+        if !draft
+            .named(&product.key, |kind| matches!(kind, Kind::Product | Kind::Variant))
+            .is_empty()
+        {
             continue;
         }
         let term = draft.graph.terms.iri(&iri::mint(iri::PRODUCT, &product.key));

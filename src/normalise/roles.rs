@@ -1,8 +1,8 @@
 //! What each predicate and type means to a catalogue, across OWL, SKOS, schema.org and GoodRelations.
 
 use crate::catalogue::attribute_key;
-use crate::rdf::vocab::{gr, gw, owl, rdf, rdfs, schema, skos};
 use crate::rdf::iri;
+use crate::rdf::vocab::{gr, gw, owl, rdf, rdfs, schema, skos};
 
 /// The meaning of a predicate. Where a role has a rank, the lower one wins within a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +13,12 @@ pub enum Role {
     Parent,
     Child,
     Equivalent,
-    Needs { optional: bool },
-    NeededBy { optional: bool },
+    Needs {
+        optional: bool,
+    },
+    NeededBy {
+        optional: bool,
+    },
     DoesNotNeed,
     Code,
     Notation,
@@ -51,7 +55,9 @@ pub fn schema_name(iri: &str) -> Option<&str> {
 
 /// Whether an IRI belongs to the languages themselves, and so is never a class of the shop.
 pub fn is_reserved(iri: &str) -> bool {
-    [owl::NS, rdf::NS, rdfs::NS, skos::NS, gw::NS].iter().any(|namespace| iri.starts_with(namespace))
+    [owl::NS, rdf::NS, rdfs::NS, skos::NS, gw::NS]
+        .iter()
+        .any(|namespace| iri.starts_with(namespace))
 }
 
 pub fn declares_class(iri: &str) -> bool {
@@ -60,12 +66,25 @@ pub fn declares_class(iri: &str) -> bool {
 
 pub fn is_product_type(iri: &str) -> bool {
     const SCHEMA: [&str; 11] = [
-        "Product", "ProductModel", "ProductGroup", "IndividualProduct", "SomeProducts",
-        "ProductCollection", "Vehicle", "Car", "Motorcycle", "DietarySupplement", "Drug",
+        "Product",
+        "ProductModel",
+        "ProductGroup",
+        "IndividualProduct",
+        "SomeProducts",
+        "ProductCollection",
+        "Vehicle",
+        "Car",
+        "Motorcycle",
+        "DietarySupplement",
+        "Drug",
     ];
     const GOOD_RELATIONS: [&str; 6] = [
-        "ProductOrService", "ProductOrServiceModel", "Individual", "SomeItems",
-        "ActualProductOrServiceInstance", "ProductOrServicesSomeInstancesPlaceholder",
+        "ProductOrService",
+        "ProductOrServiceModel",
+        "Individual",
+        "SomeItems",
+        "ActualProductOrServiceInstance",
+        "ProductOrServicesSomeInstancesPlaceholder",
     ];
     schema_name(iri).is_some_and(|name| SCHEMA.contains(&name))
         || iri.strip_prefix(gr::NS).is_some_and(|name| GOOD_RELATIONS.contains(&name))
@@ -133,7 +152,9 @@ fn commerce_role(name: &str) -> Role {
         "name" => Role::Name(0),
         "alternateName" => Role::OtherName,
         "sku" | "hasStockKeepingUnit" | "productGroupID" => Role::Sku,
-        "productID" | "identifier" | "mpn" | "hasMPN" | "isbn" | "asin" | "serialNumber" => Role::Alias,
+        "productID" | "identifier" | "mpn" | "hasMPN" | "isbn" | "asin" | "serialNumber" => {
+            Role::Alias
+        }
         _ if ["gtin", "hasGTIN", "hasEAN"].iter().any(|code| name.starts_with(code)) => Role::Alias,
         "price" => Role::Price(0),
         "lowPrice" | "priceSpecification" | "hasPriceSpecification" => Role::Price(2),
@@ -149,9 +170,23 @@ fn commerce_role(name: &str) -> Role {
         "additionalProperty" => Role::Property,
         "isAccessoryOrSparePartFor" => Role::NeededBy { optional: true },
         "isConsumableFor" => Role::NeededBy { optional: false },
-        "description" | "disambiguatingDescription" | "image" | "logo" | "url" | "sameAs" | "review"
-        | "reviews" | "isSimilarTo" | "isRelatedTo" | "predecessorOf" | "successorOf" | "subjectOf"
-        | "mainEntityOfPage" | "potentialAction" | "priceCurrency" | "variesBy" => Role::Ignored,
+        "description"
+        | "disambiguatingDescription"
+        | "image"
+        | "logo"
+        | "url"
+        | "sameAs"
+        | "review"
+        | "reviews"
+        | "isSimilarTo"
+        | "isRelatedTo"
+        | "predecessorOf"
+        | "successorOf"
+        | "subjectOf"
+        | "mainEntityOfPage"
+        | "potentialAction"
+        | "priceCurrency"
+        | "variesBy" => Role::Ignored,
         _ => Role::Attribute,
     }
 }
@@ -163,7 +198,8 @@ fn home_made_role(key: &str) -> Role {
     let after_price = ["price", "unitprice", "retailprice", "saleprice", "productprice"]
         .iter()
         .find_map(|word| key.strip_prefix(word));
-    if after_price.is_some_and(|rest| CURRENCIES.contains(&rest.strip_prefix("in").unwrap_or(rest))) {
+    if after_price.is_some_and(|rest| CURRENCIES.contains(&rest.strip_prefix("in").unwrap_or(rest)))
+    {
         return Role::Price(1);
     }
     match key {
@@ -171,7 +207,9 @@ fn home_made_role(key: &str) -> Role {
         "sku" => Role::Sku,
         "id" | "productid" | "ean" | "gtin" | "upc" | "barcode" => Role::Alias,
         "stock" | "stocklevel" | "stockquantity" | "quantityinstock" | "inventory" => Role::Stock,
-        "instock" | "isinstock" | "available" | "isavailable" | "availability" => Role::Availability,
+        "instock" | "isinstock" | "available" | "isavailable" | "availability" => {
+            Role::Availability
+        }
         "year" | "productionyear" | "releaseyear" | "modelyear" | "releasedate" => Role::Year,
         "description" | "image" | "url" | "link" => Role::Ignored,
         _ => Role::Attribute,

@@ -17,14 +17,29 @@ pub fn field(graph: &Graph, node: TermId, keys: &[&str]) -> Option<TermId> {
         let key = attribute_key(&iri::local_name(graph.terms.text(predicate)));
         keys.iter().position(|wanted| *wanted == key)
     };
-    graph.about(node).filter_map(|s| Some((place(s.predicate)?, s.object))).min().map(|found| found.1)
+    graph
+        .about(node)
+        .filter_map(|s| Some((place(s.predicate)?, s.object)))
+        .min()
+        .map(|found| found.1)
 }
 
 /// The literal itself, or the one that a price or quantity node holds.
 fn unwrapped(graph: &Graph, mut term: TermId) -> Option<TermId> {
     const VALUES: [&str; 13] = [
-        "price", "currencyvalue", "value", "valuefloat", "valueinteger", "amount", "pricevalue",
-        "ratingvalue", "minprice", "mincurrencyvalue", "minvalue", "minvaluefloat", "minvalueinteger",
+        "price",
+        "currencyvalue",
+        "value",
+        "valuefloat",
+        "valueinteger",
+        "amount",
+        "pricevalue",
+        "ratingvalue",
+        "minprice",
+        "mincurrencyvalue",
+        "minvalue",
+        "minvaluefloat",
+        "minvalueinteger",
     ];
     for _ in 0..WRAPPINGS {
         if graph.terms.is_literal(term) {
@@ -52,7 +67,9 @@ pub fn number(graph: &Graph, term: TermId) -> Option<f64> {
 pub fn price(graph: &Graph, term: TermId) -> Option<Money> {
     let is_other = graph.about(term).any(|s| {
         let object = graph.terms.text(s.object);
-        ["ChargeSpecification", "StrikethroughPrice", "ListPrice"].iter().any(|end| object.ends_with(end))
+        ["ChargeSpecification", "StrikethroughPrice", "ListPrice"]
+            .iter()
+            .any(|end| object.ends_with(end))
             || graph.terms.text(s.predicate).ends_with("isListPrice") && object == "true"
     });
     if is_other { None } else { Money::from_f64(number(graph, term)?) }
@@ -76,8 +93,14 @@ pub enum Availability {
 
 pub fn availability(graph: &Graph, term: TermId) -> Option<Availability> {
     match attribute_key(&iri::local_name(graph.terms.text(term))).as_str() {
-        "instock" | "limitedavailability" | "onlineonly" | "instoreonly" | "available" | "true"
-        | "yes" | "1" => Some(Availability::InStock),
+        "instock"
+        | "limitedavailability"
+        | "onlineonly"
+        | "instoreonly"
+        | "available"
+        | "true"
+        | "yes"
+        | "1" => Some(Availability::InStock),
         "backorder" | "preorder" | "presale" | "madetoorder" => Some(Availability::BackOrder),
         "outofstock" | "soldout" | "discontinued" | "reserved" | "unavailable" | "false" | "no"
         | "0" => Some(Availability::SoldOut),
@@ -116,10 +139,28 @@ pub fn wording(graph: &Graph, roles: &Roles, node: TermId) -> Option<String> {
 pub fn quantity(graph: &Graph, node: TermId) -> Option<String> {
     /// UN/CEFACT Recommendation 20, which schema.org and GoodRelations use.
     const UNITS: [(&str, &str); 22] = [
-        ("C62", ""), ("H87", ""), ("GRM", "g"), ("KGM", "kg"), ("MGM", "mg"), ("LBR", "lb"),
-        ("ONZ", "oz"), ("MMT", "mm"), ("CMT", "cm"), ("MTR", "m"), ("INH", "in"), ("FOT", "ft"),
-        ("MLT", "ml"), ("LTR", "l"), ("WTT", "W"), ("KWT", "kW"), ("VLT", "V"), ("HTZ", "Hz"),
-        ("MHZ", "MHz"), ("A86", "GHz"), ("4L", "MB"), ("E34", "GB"),
+        ("C62", ""),
+        ("H87", ""),
+        ("GRM", "g"),
+        ("KGM", "kg"),
+        ("MGM", "mg"),
+        ("LBR", "lb"),
+        ("ONZ", "oz"),
+        ("MMT", "mm"),
+        ("CMT", "cm"),
+        ("MTR", "m"),
+        ("INH", "in"),
+        ("FOT", "ft"),
+        ("MLT", "ml"),
+        ("LTR", "l"),
+        ("WTT", "W"),
+        ("KWT", "kW"),
+        ("VLT", "V"),
+        ("HTZ", "Hz"),
+        ("MHZ", "MHz"),
+        ("A86", "GHz"),
+        ("4L", "MB"),
+        ("E34", "GB"),
     ];
     let value = graph.terms.text(unwrapped(graph, node)?);
     let unit = field(graph, node, &["unitcode", "unitofmeasurement", "unittext", "unit"]);

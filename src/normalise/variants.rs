@@ -9,7 +9,8 @@ use crate::rdf::iri;
 
 /// The product takes over its variants' classes and attributes, and sums up their stock.
 pub fn group(draft: &mut Draft, outline: &Outline) {
-    let product = |draft: &Draft, term| draft.node(term).filter(|&node| draft.kind(node) == Kind::Product);
+    let product =
+        |draft: &Draft, term| draft.node(term).filter(|&node| draft.kind(node) == Kind::Product);
     let models = outline.models.iter().filter(|link| product(draft, link.1).is_some());
     let mut links: Vec<_> = (outline.variants.iter().chain(models))
         .filter_map(|&(variant, group)| Some((group, product(draft, variant)?)))
@@ -42,14 +43,18 @@ pub fn group(draft: &mut Draft, outline: &Outline) {
             }
             _ => product(draft, term),
         };
-        groups.extend(siblings.iter().filter_map(|link| Some((link.1, group.filter(|&g| g != link.1)?))));
+        groups.extend(
+            siblings.iter().filter_map(|link| Some((link.1, group.filter(|&g| g != link.1)?))),
+        );
     }
     // A variant of a variant belongs to the top group; products in a loop stay apart.
     const DEEPEST: usize = 16;
     let mut members = Vec::new();
     for &variant in groups.keys() {
         let chain = std::iter::successors(Some(variant), |node| groups.get(node).copied());
-        members.extend(chain.take(DEEPEST).find(|top| !groups.contains_key(top)).map(|top| (top, variant)));
+        members.extend(
+            chain.take(DEEPEST).find(|top| !groups.contains_key(top)).map(|top| (top, variant)),
+        );
     }
     members.sort_unstable();
     for family in members.chunk_by(|a, b| a.0 == b.0) {
@@ -64,8 +69,8 @@ pub fn group(draft: &mut Draft, outline: &Outline) {
         draft.rows[family[0].0.index()] = group;
     }
     let top = |node: Node| draft.rows[node.index()].group.present();
-    let lifted: Vec<_> = draft.facts.iter().filter_map(|&(node, fact)| Some((top(node)?, fact))).collect();
+    let lifted: Vec<_> =
+        draft.facts.iter().filter_map(|&(node, fact)| Some((top(node)?, fact))).collect();
     draft.facts.extend(lifted);
     draft.parents.iter_mut().for_each(|edge| edge.0 = top(edge.0).unwrap_or(edge.0));
 }
-

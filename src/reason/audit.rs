@@ -125,10 +125,19 @@ fn problem(graph: &Graph, concepts: &Concepts, clash: Clash) -> String {
         Clash::TwoValues(a, b) => {
             format!("has both {} and {} where only one value is allowed", text(a), text(b))
         }
-        Clash::Irreflexive(along) => format!("is linked to itself by {}, which is irreflexive", role(along)),
-        Clash::DisjointRoles(a, b, other) => {
-            format!("is linked to {} by both {} and {}, which exclude each other", text(other), role(a), role(b))
+        Clash::Irreflexive(along) => {
+            format!("is linked to itself by {}, which is irreflexive", role(along))
         }
-        Clash::NoNeighbour(along) => format!("must have a value for {}, and none can exist", role(along)),
+        Clash::DisjointRoles(a, b, other) => {
+            format!(
+                "is linked to {} by both {} and {}, which exclude each other",
+                text(other),
+                role(a),
+                role(b)
+            )
+        }
+        Clash::NoNeighbour(along) => {
+            format!("must have a value for {}, and none can exist", role(along))
+        }
     }
 }

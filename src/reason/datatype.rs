@@ -142,7 +142,9 @@ impl<'a> Value<'a> {
             "decimal" => Decimal::parse(text).map(Self::Decimal),
             "float" => floating(text).map(Self::Float),
             "double" => floating(text).map(Self::Double),
-            "boolean" => text.parse::<oxsdatatypes::Boolean>().ok().map(|b| Self::Boolean(b.into())),
+            "boolean" => {
+                text.parse::<oxsdatatypes::Boolean>().ok().map(|b| Self::Boolean(b.into()))
+            }
             "dateTime" => text.parse().ok().map(Self::DateTime),
             "dateTimeStamp" => {
                 text.parse().ok().filter(|t: &DateTime| t.timezone().is_some()).map(Self::DateTime)
@@ -151,7 +153,9 @@ impl<'a> Value<'a> {
             "time" => text.parse().ok().map(Self::Time),
             "gYear" => text.parse().ok().map(Self::Year),
             "duration" => text.parse().ok().map(Self::Duration),
-            "dayTimeDuration" => text.parse::<DayTimeDuration>().ok().map(|d| Self::Duration(d.into())),
+            "dayTimeDuration" => {
+                text.parse::<DayTimeDuration>().ok().map(|d| Self::Duration(d.into()))
+            }
             "yearMonthDuration" => {
                 text.parse::<YearMonthDuration>().ok().map(|d| Self::Duration(d.into()))
             }

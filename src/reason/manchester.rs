@@ -72,7 +72,9 @@ impl Writer<'_> {
             TermRef::NamedNode(_) => self.word(term),
             TermRef::Literal(literal) => match literal.datatype().as_str() {
                 xsd::INTEGER | xsd::DECIMAL | xsd::BOOLEAN => literal.value().into(),
-                datatype if datatype == xsd::STRING || literal.language().is_some() => literal.to_string(),
+                datatype if datatype == xsd::STRING || literal.language().is_some() => {
+                    literal.to_string()
+                }
                 datatype => format!("{:?}^^{}", literal.value(), iri::local_name(datatype)),
             },
             TermRef::BlankNode(_) if self.parts_left == 0 => "…".into(),
@@ -84,7 +86,10 @@ impl Writer<'_> {
         }
     }
 
-    fn expression(&mut self, Statement { subject, predicate, object, .. }: Statement) -> Option<String> {
+    fn expression(
+        &mut self,
+        Statement { subject, predicate, object, .. }: Statement,
+    ) -> Option<String> {
         let word = self.word(predicate);
         let keyword = match &*word {
             "first" if self.graph.terms.text(predicate) == rdf::FIRST => {
@@ -93,7 +98,9 @@ impl Writer<'_> {
             "intersectionOf" => return Some(format!("({})", self.list(object, " and "))),
             "unionOf" => return Some(format!("({})", self.list(object, " or "))),
             "oneOf" => return Some(format!("{{{}}}", self.list(object, ", "))),
-            "complementOf" | "datatypeComplementOf" => return Some(format!("not {}", self.term(object))),
+            "complementOf" | "datatypeComplementOf" => {
+                return Some(format!("not {}", self.term(object)));
+            }
             "inverseOf" => return Some(format!("inverse {}", self.term(object))),
             "onDatatype" => {
                 let facets = self.value(subject, "withRestrictions")?;

@@ -71,9 +71,14 @@ fn compile<'a>(
 }
 
 /// Makes a sample of each named class that the rules speak of, and gives the class of each.
-fn sample_classes(saturation: &mut Saturation, reader: &Reader, rules: &Rules) -> Vec<(TermId, Thing)> {
+fn sample_classes(
+    saturation: &mut Saturation,
+    reader: &Reader,
+    rules: &Rules,
+) -> Vec<(TermId, Thing)> {
     let named = rules.tracked.iter().filter_map(|&concept| reader.concepts.name(concept));
-    let is_class = |&term: &TermId| reader.concepts.terms.as_iri(term).is_some_and(|iri| !is_built_in(iri));
+    let is_class =
+        |&term: &TermId| reader.concepts.terms.as_iri(term).is_some_and(|iri| !is_built_in(iri));
     let mut classes: Vec<TermId> = named.filter(is_class).collect();
     classes.sort_unstable();
     classes.into_iter().map(|class| (class, saturation.sample(&[Concept(class.0)]))).collect()
@@ -88,13 +93,17 @@ pub fn infer(graph: &Graph) -> Inferred {
     };
     reader.read_facts(|class| rules.tracked.contains(&class), |property| rules.uses(property));
     let mut saturation = Saturation::new(&reader.concepts, &rules, proofs, allowance(graph));
-    let samples: FxHashMap<_, _> = sample_classes(&mut saturation, &reader, &rules).into_iter().collect();
+    let samples: FxHashMap<_, _> =
+        sample_classes(&mut saturation, &reader, &rules).into_iter().collect();
     saturation.run(&reader.axioms);
 
-    let class_of: FxHashMap<Thing, TermId> = samples.iter().map(|(&class, &sample)| (sample, class)).collect();
+    let class_of: FxHashMap<Thing, TermId> =
+        samples.iter().map(|(&class, &sample)| (sample, class)).collect();
     let is_sound = |thing: &Thing| !saturation.clashes.contains_key(thing);
-    let is_described = |thing| graph.terms.as_iri(thing).is_some() && !graph.positions(thing).is_empty();
-    let mut derived: Vec<_> = saturation.derived.iter().map(|&(thing, class)| (thing, TermId(class.0))).collect();
+    let is_described =
+        |thing| graph.terms.as_iri(thing).is_some() && !graph.positions(thing).is_empty();
+    let mut derived: Vec<_> =
+        saturation.derived.iter().map(|&(thing, class)| (thing, TermId(class.0))).collect();
     derived.retain(|(thing, class)| {
         let is_named = match saturation.is_sample(*thing) {
             true => class_of.contains_key(thing),
@@ -111,7 +120,9 @@ pub fn infer(graph: &Graph) -> Inferred {
             classes.entry(thing).or_default().push(TermId(class.0));
         }
     }
-    let below = |sub: TermId, sup: TermId| saturation.members.contains_key(&(samples[&sub], Concept(sup.0)));
+    let below = |sub: TermId, sup: TermId| {
+        saturation.members.contains_key(&(samples[&sub], Concept(sup.0)))
+    };
     let mut inferred = Inferred::default();
     for &(thing, class) in &derived {
         let own = class_of.get(&thing).copied();

@@ -47,7 +47,8 @@ impl<'a> Reader<'a> {
             ("http://www.w3.org/2003/11/swrl#", "Imp"),
         ];
         let words = vocabularies.into_iter().flat_map(|(namespace, words)| {
-            let find = move |word| Some((graph.terms.find_iri(&format!("{namespace}{word}"))?, word));
+            let find =
+                move |word| Some((graph.terms.find_iri(&format!("{namespace}{word}"))?, word));
             words.split(' ').filter_map(find)
         });
         let mut reader = Self {
@@ -132,7 +133,9 @@ impl<'a> Reader<'a> {
         let is_named = || !self.graph.terms.is_blank(subject);
         match word {
             "type" => self.characteristic(subject, object),
-            "subClassOf" => vec![Axiom::SubClass(self.concept(subject, 0), self.concept(object, 0))],
+            "subClassOf" => {
+                vec![Axiom::SubClass(self.concept(subject, 0), self.concept(object, 0))]
+            }
             "equivalentClass" => equivalent(self.concept(subject, 0), self.concept(object, 0)),
             "disjointWith" => {
                 vec![Axiom::Disjoint(vec![self.concept(subject, 0), self.concept(object, 0)])]
@@ -145,9 +148,19 @@ impl<'a> Reader<'a> {
                 axioms
             }
             // OWL 1 lets a named class be defined in place.
-            "intersectionOf" | "unionOf" | "complementOf" | "oneOf" | "someValuesFrom"
-            | "allValuesFrom" | "hasValue" | "cardinality" | "minCardinality" | "maxCardinality"
-            | "qualifiedCardinality" | "minQualifiedCardinality" | "maxQualifiedCardinality"
+            "intersectionOf"
+            | "unionOf"
+            | "complementOf"
+            | "oneOf"
+            | "someValuesFrom"
+            | "allValuesFrom"
+            | "hasValue"
+            | "cardinality"
+            | "minCardinality"
+            | "maxCardinality"
+            | "qualifiedCardinality"
+            | "minQualifiedCardinality"
+            | "maxQualifiedCardinality"
                 if is_named() =>
             {
                 let definition = self.expression(word, statement, 0);
@@ -174,7 +187,8 @@ impl<'a> Reader<'a> {
             }
             "members" if self.has_type(subject, "AllDisjointProperties") => {
                 let roles = &self.roles(object);
-                let before = |at| roles[..at].iter().map(move |&r| Axiom::DisjointRoles(r, roles[at]));
+                let before =
+                    |at| roles[..at].iter().map(move |&r| Axiom::DisjointRoles(r, roles[at]));
                 (0..roles.len()).flat_map(before).collect()
             }
             "members" | "distinctMembers" if self.has_type(subject, "AllDifferent") => {
@@ -205,7 +219,11 @@ impl<'a> Reader<'a> {
             "AsymmetricProperty" => vec![Axiom::DisjointRoles(role, role.inverse())],
             "IrreflexiveProperty" => vec![Axiom::Irreflexive(role)],
             "ReflexiveProperty" | "Imp" => {
-                self.skipped.insert(if word == "Imp" { "SWRL rules" } else { "reflexive properties" });
+                self.skipped.insert(if word == "Imp" {
+                    "SWRL rules"
+                } else {
+                    "reflexive properties"
+                });
                 Vec::new()
             }
             _ => Vec::new(),
@@ -256,7 +274,8 @@ impl<'a> Reader<'a> {
             return Concept(term.0);
         }
         let mut about = self.graph.about(term);
-        let found = about.find_map(|said| self.expression(self.word(said.predicate), &said, depth + 1));
+        let found =
+            about.find_map(|said| self.expression(self.word(said.predicate), &said, depth + 1));
         let concept = found.unwrap_or(Concept(term.0));
         self.known.insert(term, concept);
         concept
@@ -280,7 +299,9 @@ impl<'a> Reader<'a> {
                 let facets = graph.list(self.value(subject, &["withRestrictions"])?);
                 let facets = facets.into_iter().flat_map(|facet| graph.about(facet));
                 let mut parts = vec![self.concept(object, depth)];
-                parts.extend(facets.map(|f| self.concepts.intern(Expression::Facet(f.predicate, f.object))));
+                parts.extend(
+                    facets.map(|f| self.concepts.intern(Expression::Facet(f.predicate, f.object))),
+                );
                 Expression::And(parts)
             }
             "" | "type" | "onProperty" => return None,
@@ -292,7 +313,13 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn restriction(&mut self, word: &str, node: TermId, object: TermId, depth: usize) -> Option<Expression> {
+    fn restriction(
+        &mut self,
+        word: &str,
+        node: TermId,
+        object: TermId,
+        depth: usize,
+    ) -> Option<Expression> {
         let role = self.role(self.value(node, &["onProperty"])?);
         let thing = self.concepts.thing;
         match word {

@@ -22,7 +22,11 @@ pub enum Rule {
     Exists(Role, Concept),
     Restricts(Role, Limit),
     /// It may be in only one member of this group of classes.
-    Excludes { group: u32, member: u32, proof: Proof },
+    Excludes {
+        group: u32,
+        member: u32,
+        proof: Proof,
+    },
     /// It counts towards an at-most-one restriction on this role.
     Counts(Role),
 }
@@ -169,7 +173,14 @@ impl Rules {
         }
     }
 
-    fn limit(&mut self, concepts: &Concepts, holder: Concept, role: Role, limit: Limit, proof: Proof) {
+    fn limit(
+        &mut self,
+        concepts: &Concepts,
+        holder: Concept,
+        role: Role,
+        limit: Limit,
+        proof: Proof,
+    ) {
         match limit {
             Limit::AllAre(class) => {
                 self.conclusion(concepts, class);
@@ -186,7 +197,14 @@ impl Rules {
         self.restrict(concepts, holder, role, limit, proof);
     }
 
-    fn restrict(&mut self, concepts: &Concepts, holder: Concept, role: Role, limit: Limit, proof: Proof) {
+    fn restrict(
+        &mut self,
+        concepts: &Concepts,
+        holder: Concept,
+        role: Role,
+        limit: Limit,
+        proof: Proof,
+    ) {
         if holder == concepts.thing {
             self.by_role.entry(role).or_default().limits.push((limit, proof));
         } else {
@@ -236,7 +254,9 @@ impl Rules {
                 self.note_facet(concepts, facet);
             }
             Expression::Not(_) => _ = self.skipped.insert("complements that define a class"),
-            Expression::All(..) => _ = self.skipped.insert("\"only\" restrictions that define a class"),
+            Expression::All(..) => {
+                _ = self.skipped.insert("\"only\" restrictions that define a class")
+            }
             Expression::AtMostOne(..) => {
                 self.skipped.insert("maximum cardinalities that define a class");
             }
@@ -297,7 +317,11 @@ impl Rules {
         }
     }
 
-    fn close_roles(&mut self, sub_roles: &FxHashMap<Role, Vec<(Role, Proof)>>, proofs: &mut Proofs) {
+    fn close_roles(
+        &mut self,
+        sub_roles: &FxHashMap<Role, Vec<(Role, Proof)>>,
+        proofs: &mut Proofs,
+    ) {
         let with_rules: FxHashSet<Role> = self.by_role.keys().copied().collect();
         for &role in with_rules.iter().chain(sub_roles.keys()) {
             let (mut implied, mut done) = (vec![(role, Proof::NONE)], 0);

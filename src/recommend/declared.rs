@@ -16,7 +16,8 @@ pub fn cspopt(ask: &Ask) -> Ranking {
     let taste = ask.encoder.taste(ask.catalogue, ask.basket);
     let mut queues = Queues::new(ask, &taste, ask.basket);
     let picks = in_turns(ask, &mut queues, usize::MAX);
-    let notes = Vec::from_iter((picks.len() < ask.n).then(|| why_short(ask, &queues, "in the basket")));
+    let notes =
+        Vec::from_iter((picks.len() < ask.n).then(|| why_short(ask, &queues, "in the basket")));
     Ranking { picks, notes }
 }
 
@@ -38,7 +39,9 @@ pub fn cspapt(ask: &Ask) -> Ranking {
     let mut picks = in_turns(ask, &mut queues, usize::MAX);
     add_lookalikes(ask, &owned, "bought before", &mut picks);
     let note = || match owned.is_empty() {
-        true => "the customer has no purchases yet; `--strategy auto` gives best sellers".to_owned(),
+        true => {
+            "the customer has no purchases yet; `--strategy auto` gives best sellers".to_owned()
+        }
         false => why_short(ask, &queues, "that the customer has bought"),
     };
     Ranking { notes: Vec::from_iter((picks.len() < ask.n).then(note)), picks }
@@ -50,7 +53,8 @@ fn in_turns(ask: &Ask, queues: &mut Queues, mut rounds: usize) -> Vec<Pick> {
     for tier in 0.. {
         let Some(mut places) = queues.tier(tier) else { break };
         while !places.is_empty() && rounds > 0 && picks.len() < ask.n {
-            let mut heads: Vec<_> = places.iter().filter_map(|&place| Some((queues.head(place)?, place))).collect();
+            let mut heads: Vec<_> =
+                places.iter().filter_map(|&place| Some((queues.head(place)?, place))).collect();
             heads.sort_by(|a, b| order(ask, &a.0, &b.0));
             places = heads.into_iter().map(|head| head.1).collect();
             for &place in &places {
@@ -74,7 +78,8 @@ fn in_turns(ask: &Ask, queues: &mut Queues, mut rounds: usize) -> Vec<Pick> {
 fn pick(ask: &Ask, queues: &Queues, node: Node) -> Pick {
     let (walk, step) = queues.route_to(node);
     // The standard query knows nothing of needs that are met, so it may have taken a shorter route.
-    let queried = ask.queried.filter(|_| !queues.skipped_a_need()).and_then(|queried| queried.get(&node));
+    let queried =
+        ask.queried.filter(|_| !queues.skipped_a_need()).and_then(|queried| queried.get(&node));
     let degree = ask.decay.degree(queried.copied().unwrap_or(step.moves));
     let route = explain(ask.catalogue, &walk.route(&step, step.node));
     let reason = format!("{route}: degree {}{}", spell(degree), likeness(queues.taste, node));
@@ -83,7 +88,11 @@ fn pick(ask: &Ask, queues: &Queues, node: Node) -> Pick {
 
 fn likeness(taste: &Taste, node: Node) -> String {
     let shared = taste.shared(node);
-    if shared.is_empty() { String::new() } else { format!("; shares {}", shared[..shared.len().min(2)].join(", ")) }
+    if shared.is_empty() {
+        String::new()
+    } else {
+        format!("; shares {}", shared[..shared.len().min(2)].join(", "))
+    }
 }
 
 /// Fills `picks` up to `n` with the products most like the `owned` ones, nearest classes first.
@@ -95,40 +104,54 @@ pub fn add_lookalikes(ask: &Ask, owned: &[Node], held: &str, picks: &mut Vec<Pic
     }
     let taste = ask.encoder.taste(catalogue, owned);
     let groups = owned.iter().map(|&item| catalogue.group(item));
-    let mut seen: FxHashSet<Node> = picks.iter().map(|pick| pick.node).chain(groups.clone()).collect();
+    let mut seen: FxHashSet<Node> =
+        picks.iter().map(|pick| pick.node).chain(groups.clone()).collect();
     // Each class of the ring, with the owned product that lies under it.
-    let own_classes = |item| if catalogue.is_class(item) { vec![item] } else { catalogue.parents(item).to_vec() };
-    let mut ring: Vec<_> = groups.flat_map(|item| own_classes(item).into_iter().map(move |class| (class, item))).collect();
+    let own_classes =
+        |item| if catalogue.is_class(item) { vec![item] } else { catalogue.parents(item).to_vec() };
+    let mut ring: Vec<_> = groups
+        .flat_map(|item| own_classes(item).into_iter().map(move |class| (class, item)))
+        .collect();
     let mut visited = FxHashSet::default();
     let mut ceiling = picks.iter().map(|pick| pick.score).fold(1.0, f64::min);
     while picks.len() < ask.n {
         ring.retain(|&(class, _)| visited.insert(class));
         let under = |&(class, item): &(Node, Node)| {
-            catalogue.products_under(class).into_iter().map(move |product| (product, Some((class, item))))
+            catalogue
+                .products_under(class)
+                .into_iter()
+                .map(move |product| (product, Some((class, item))))
         };
         let pool: Vec<_> = match ring.is_empty() {
             true => catalogue.products().map(|product| (product, None)).collect(),
             false => ring.iter().flat_map(under).collect(),
         };
-        let fresh = pool.into_iter().filter(|&(node, _)| seen.insert(node) && ask.eligible.allows(node));
+        let fresh =
+            pool.into_iter().filter(|&(node, _)| seen.insert(node) && ask.eligible.allows(node));
         let scored = fresh.map(|(node, kin)| {
             let similarity = taste.similarity(node);
             let score = ceiling * (1.0 + f64::from(similarity)) / 4.0 * ask.boost(node);
             (Candidate { node, score, similarity }, kin)
         });
-        let mut best: Vec<_> = scored.filter(|(candidate, kin)| kin.is_some() || candidate.similarity > 0.0).collect();
+        let mut best: Vec<_> =
+            scored.filter(|(candidate, kin)| kin.is_some() || candidate.similarity > 0.0).collect();
         keep_best(&mut best, ask.n - picks.len(), |a, b| order(ask, &a.0, &b.0));
         picks.extend(best.into_iter().map(|(Candidate { node, score, .. }, kin)| {
             let kin = kin.map_or_else(
                 || format!("like what is {held}"),
-                |(class, item)| format!("in {} like {}, {held}", catalogue.name(class), catalogue.name(item)),
+                |(class, item)| {
+                    format!("in {} like {}, {held}", catalogue.name(class), catalogue.name(item))
+                },
             );
             Pick { node, score, reason: kin + &likeness(&taste, node) }
         }));
         if ring.is_empty() {
             break;
         }
-        ring = ring.iter().flat_map(|&(class, item)| catalogue.parents(class).iter().map(move |&up| (up, item))).collect();
+        ring = ring
+            .iter()
+            .flat_map(|&(class, item)| catalogue.parents(class).iter().map(move |&up| (up, item)))
+            .collect();
         ceiling /= 2.0;
     }
 }
@@ -141,7 +164,18 @@ fn why_short(ask: &Ask, queues: &Queues, owned: &str) -> String {
         let or_met = if queues.skipped_a_need() { " that is not yet met" } else { "" };
         return format!("nothing {owned} has a need{or_met}");
     }
-    let counts = queues.refused.iter().take(5).map(|(refusal, products)| format!("{} {refusal}", products.len()));
-    let left_out = if queues.refused.is_empty() { String::new() } else { format!("; left out: {}", Vec::from_iter(counts).join(", ")) };
-    format!("no other product meets a need at degree {} or above{left_out}", spell(ask.decay.degree(ask.most_moves)))
+    let counts = queues
+        .refused
+        .iter()
+        .take(5)
+        .map(|(refusal, products)| format!("{} {refusal}", products.len()));
+    let left_out = if queues.refused.is_empty() {
+        String::new()
+    } else {
+        format!("; left out: {}", Vec::from_iter(counts).join(", "))
+    };
+    format!(
+        "no other product meets a need at degree {} or above{left_out}",
+        spell(ask.decay.degree(ask.most_moves))
+    )
 }

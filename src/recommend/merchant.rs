@@ -36,7 +36,9 @@ pub fn finish(ask: &Ask, picks: &mut Vec<Pick>) {
             reason = format!("{reason}; {}", pick.reason);
             pick.node
         } else {
-            let is_free = |&node: &Node| ask.eligible.allows(node) && picks.iter().all(|pick| pick.node != node);
+            let is_free = |&node: &Node| {
+                ask.eligible.allows(node) && picks.iter().all(|pick| pick.node != node)
+            };
             let free = catalogue.products_under(target).into_iter().filter(is_free);
             let Some(node) = free.min_by(|&a, &b| ask.by_sales(a, b)) else { continue };
             node

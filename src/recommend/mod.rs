@@ -18,7 +18,18 @@ use crate::history::{CustomerId, History, SegmentId};
 use crate::learn::Model;
 
 /// How products are chosen and ranked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    utoipa::ToSchema,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Strategy {
     /// `complete` for a basket, `likely` for a customer alone, otherwise best sellers
@@ -91,7 +102,8 @@ impl Ask<'_> {
 
     /// The order of products that a strategy scores alike: by sales, then by the tie-break.
     pub fn by_sales(&self, a: Node, b: Node) -> Ordering {
-        (self.history.sales(b).cmp(&self.history.sales(a))).then_with(|| self.catalogue.tie_break(a, b))
+        (self.history.sales(b).cmp(&self.history.sales(a)))
+            .then_with(|| self.catalogue.tie_break(a, b))
     }
 }
 

@@ -67,9 +67,22 @@ impl<'a> Queues<'a> {
             }
         }
         let meets = Arc::new(meets);
-        let walks = starts.iter().map(|&start| Walk::unless_met(catalogue, start, Some(Arc::clone(&meets))));
+        let walks = starts
+            .iter()
+            .map(|&start| Walk::unless_met(catalogue, start, Some(Arc::clone(&meets))));
         let (queues, by_need, first, taken, refused) = Default::default();
-        Self { ask, taste, walks: walks.collect(), levels: 0, has_ended: false, queues, by_need, first, taken, refused }
+        Self {
+            ask,
+            taste,
+            walks: walks.collect(),
+            levels: 0,
+            has_ended: false,
+            queues,
+            by_need,
+            first,
+            taken,
+            refused,
+        }
     }
 
     pub fn skipped_a_need(&self) -> bool {
@@ -97,7 +110,12 @@ impl<'a> Queues<'a> {
                 let need = walk.need_of(&step);
                 let place = *self.by_need.entry(need.node).or_insert(self.queues.len());
                 if place == self.queues.len() {
-                    self.queues.push(Queue { tier: need.moves, reached: Vec::new(), opened: 0, ready: Vec::new() });
+                    self.queues.push(Queue {
+                        tier: need.moves,
+                        reached: Vec::new(),
+                        opened: 0,
+                        ready: Vec::new(),
+                    });
                 }
                 if step.node != walk.start() {
                     self.first.insert(step.node, (number, step));
@@ -144,16 +162,24 @@ impl<'a> Queues<'a> {
         let (mut ready, mut seen) = (Vec::new(), FxHashSet::default());
         for &(moves, ref node) in level {
             let members = catalogue.members(*node);
-            let is_sold = catalogue.is_product(*node) || (members.is_empty() && catalogue.sells_classes());
+            let is_sold =
+                catalogue.is_product(*node) || (members.is_empty() && catalogue.sells_classes());
             for &node in if is_sold { std::slice::from_ref(node) } else { members } {
                 let is_unknown = ask.queried.is_some_and(|queried| !queried.contains_key(&node));
-                if is_unknown || self.taken.contains(&node) || (level.len() > 1 && !seen.insert(node)) {
+                if is_unknown
+                    || self.taken.contains(&node)
+                    || (level.len() > 1 && !seen.insert(node))
+                {
                     continue;
                 }
                 match ask.eligible.check(node) {
                     Ok(_) => {
                         let score = ask.decay.degree(moves) * ask.boost(node);
-                        ready.push(Candidate { node, score, similarity: self.taste.similarity(node) });
+                        ready.push(Candidate {
+                            node,
+                            score,
+                            similarity: self.taste.similarity(node),
+                        });
                     }
                     Err(refusal) => drop(self.refused.entry(refusal).or_default().insert(node)),
                 }
@@ -169,7 +195,8 @@ impl<'a> Queues<'a> {
     pub fn route_to(&self, candidate: Node) -> (&Walk, Step) {
         let ends = Walk::ends(self.ask.catalogue, Node::NONE, candidate);
         let reached = ends.iter().filter_map(|end| self.first.get(end));
-        let &(walk, step) = reached.min_by_key(|found| found.1.moves).expect("a candidate has been reached");
+        let &(walk, step) =
+            reached.min_by_key(|found| found.1.moves).expect("a candidate has been reached");
         (&self.walks[walk], step)
     }
 }

@@ -42,7 +42,9 @@ fn bind_beneath_modifiers(pattern: &mut GraphPattern, variable: &Variable, value
                 binding.extend(&mut copy);
                 copy
             });
-            if let Some(union) = copies.reduce(|left, right| P::Union { left: left.into(), right: right.into() }) {
+            if let Some(union) =
+                copies.reduce(|left, right| P::Union { left: left.into(), right: right.into() })
+            {
                 *pattern = union;
             }
         }
@@ -96,7 +98,9 @@ impl Binding<'_> {
                     self.term(&mut triple.object);
                 }
             }
-            P::Path { subject, object, .. } => [subject, object].into_iter().for_each(|end| self.term(end)),
+            P::Path { subject, object, .. } => {
+                [subject, object].into_iter().for_each(|end| self.term(end))
+            }
             P::LeftJoin { left, right, expression } => {
                 [left, right].into_iter().for_each(|side| self.pattern(side));
                 expression.iter_mut().for_each(|condition| self.expression(condition));
@@ -124,8 +128,11 @@ impl Binding<'_> {
                 self.pattern(inner);
             }
             P::Values { variables, bindings } => {
-                if let Some(column) = variables.iter().position(|variable| variable == self.variable) {
-                    bindings.retain(|row| row[column].as_ref().is_none_or(|value| value == self.value));
+                if let Some(column) =
+                    variables.iter().position(|variable| variable == self.variable)
+                {
+                    bindings
+                        .retain(|row| row[column].as_ref().is_none_or(|value| value == self.value));
                 }
             }
             P::OrderBy { inner, expression } => {
@@ -134,7 +141,10 @@ impl Binding<'_> {
                 }
                 self.pattern(inner);
             }
-            P::Project { inner, .. } | P::Distinct { inner } | P::Reduced { inner } | P::Slice { inner, .. } => {
+            P::Project { inner, .. }
+            | P::Distinct { inner }
+            | P::Reduced { inner }
+            | P::Slice { inner, .. } => {
                 self.pattern(inner);
             }
             P::Group { inner, aggregates, .. } => {
@@ -153,17 +163,32 @@ impl Binding<'_> {
         use Expression as E;
         match expression {
             E::Variable(variable) if variable == self.variable => *expression = self.constant(),
-            E::Bound(variable) if variable == self.variable => *expression = spargebra::term::Literal::from(true).into(),
+            E::Bound(variable) if variable == self.variable => {
+                *expression = spargebra::term::Literal::from(true).into()
+            }
             E::NamedNode(_) | E::Literal(_) | E::Variable(_) | E::Bound(_) => {}
-            E::Or(a, b) | E::And(a, b) | E::Equal(a, b) | E::SameTerm(a, b) | E::Greater(a, b)
-            | E::GreaterOrEqual(a, b) | E::Less(a, b) | E::LessOrEqual(a, b) | E::Add(a, b)
-            | E::Subtract(a, b) | E::Multiply(a, b) | E::Divide(a, b) => {
+            E::Or(a, b)
+            | E::And(a, b)
+            | E::Equal(a, b)
+            | E::SameTerm(a, b)
+            | E::Greater(a, b)
+            | E::GreaterOrEqual(a, b)
+            | E::Less(a, b)
+            | E::LessOrEqual(a, b)
+            | E::Add(a, b)
+            | E::Subtract(a, b)
+            | E::Multiply(a, b)
+            | E::Divide(a, b) => {
                 [a, b].into_iter().for_each(|operand| self.expression(operand));
             }
             E::UnaryPlus(a) | E::UnaryMinus(a) | E::Not(a) => self.expression(a),
             E::If(a, b, c) => [a, b, c].into_iter().for_each(|operand| self.expression(operand)),
-            E::In(a, list) => list.iter_mut().chain([&mut **a]).for_each(|operand| self.expression(operand)),
-            E::Coalesce(list) | E::FunctionCall(_, list) => list.iter_mut().for_each(|operand| self.expression(operand)),
+            E::In(a, list) => {
+                list.iter_mut().chain([&mut **a]).for_each(|operand| self.expression(operand))
+            }
+            E::Coalesce(list) | E::FunctionCall(_, list) => {
+                list.iter_mut().for_each(|operand| self.expression(operand))
+            }
             E::Exists(pattern) => self.pattern(pattern),
         }
     }

@@ -47,7 +47,12 @@ impl<'a> QueryableDataset<'a> for Dataset<'a> {
         let mut holders = None;
         let quad = |[s, p, o]: [TermId; 3], graph: Option<TermId>| {
             let [subject, predicate, object] = [s, p, o].map(Held::Stored);
-            Some(Ok(InternalQuad { subject, predicate, object, graph_name: graph.map(Held::Stored) }))
+            Some(Ok(InternalQuad {
+                subject,
+                predicate,
+                object,
+                graph_name: graph.map(Held::Stored),
+            }))
         };
         std::iter::from_fn(move || {
             if graph == Some(None) {
@@ -55,7 +60,8 @@ impl<'a> QueryableDataset<'a> for Dataset<'a> {
             }
             loop {
                 if let Some((triple, names)) = &mut holders
-                    && let Some(name) = Iterator::find(names, |&name| graph.is_none_or(|only| only == Some(name)))
+                    && let Some(name) =
+                        Iterator::find(names, |&name| graph.is_none_or(|only| only == Some(name)))
                 {
                     return quad(*triple, Some(name));
                 }

@@ -23,7 +23,9 @@ pub fn with_degree(evaluator: QueryEvaluator, catalogue: &Arc<Catalogue>) -> Que
             _ => return None,
         };
         let decay = Decay::new(k).ok()?;
-        let node = |term: &Term| Some(catalogue.group(catalogue.node_of(catalogue.graph().terms.find(term.as_ref())?)?));
+        let node = |term: &Term| {
+            Some(catalogue.group(catalogue.node_of(catalogue.graph().terms.find(term.as_ref())?)?))
+        };
         let step = node(a).zip(node(b)).and_then(|(a, b)| {
             let mut walks = walks.lock().unwrap_or_else(PoisonError::into_inner);
             if walks.len() >= KEPT_WALKS && !walks.contains_key(&a) {

@@ -57,7 +57,9 @@ pub enum QueryError {
 impl From<QueryEvaluationError> for QueryError {
     fn from(error: QueryEvaluationError) -> Self {
         match error {
-            QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => Self::Service,
+            QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => {
+                Self::Service
+            }
             other => Self::Evaluation(other.to_string()),
         }
     }
@@ -85,7 +87,8 @@ pub fn parse(text: &str) -> Result<Query, QueryError> {
     if text.len() > LONGEST_QUERY || depths.any(|depth| depth > DEEPEST_NESTING) {
         return Err(QueryError::TooLarge);
     }
-    let declare = |parser: SparqlParser, (prefix, iri): &(&str, &str)| parser.with_prefix(*prefix, *iri);
+    let declare =
+        |parser: SparqlParser, (prefix, iri): &(&str, &str)| parser.with_prefix(*prefix, *iri);
     let parser = (SparqlParser::new().with_base_iri("urn:goeswith:query/"))
         .and_then(|parser| vocab::PREFIXES.iter().try_fold(parser, declare))
         .expect("the built-in prefixes are valid");
@@ -93,13 +96,20 @@ pub fn parse(text: &str) -> Result<Query, QueryError> {
 }
 
 /// Replaces the query's `FROM` and `FROM NAMED`, if any graph is given.
-pub fn choose_graphs(query: &mut Query, default: &[String], named: &[String]) -> Result<(), QueryError> {
+pub fn choose_graphs(
+    query: &mut Query,
+    default: &[String],
+    named: &[String],
+) -> Result<(), QueryError> {
     let (Query::Select { dataset, .. }
     | Query::Construct { dataset, .. }
     | Query::Describe { dataset, .. }
     | Query::Ask { dataset, .. }) = query;
     let iris = |names: &[String]| {
-        let iri = |name| NamedNode::new(name).map_err(|error| QueryError::Syntax(format!("the graph {name:?}: {error}")));
+        let iri = |name| {
+            NamedNode::new(name)
+                .map_err(|error| QueryError::Syntax(format!("the graph {name:?}: {error}")))
+        };
         names.iter().map(iri).collect::<Result<Vec<_>, _>>()
     };
     if !default.is_empty() || !named.is_empty() {
@@ -118,7 +128,10 @@ pub fn with_deep_stack<T: Send>(text_length: usize, work: impl FnOnce() -> T + S
     let stack = (text_length * 4096).clamp(64 << 20, STACK_BYTES);
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|damage| std::panic::resume_unwind(damage))
+        thread
+            .expect("a thread can be started")
+            .join()
+            .unwrap_or_else(|damage| std::panic::resume_unwind(damage))
     })
 }
 
@@ -132,11 +145,19 @@ pub struct Endpoint<'a> {
 impl<'a> Endpoint<'a> {
     pub fn new(catalogue: &'a Arc<Catalogue>, index: &'a Index) -> Self {
         let dataset = Dataset { terms: &catalogue.graph().terms, index };
-        Self { catalogue, dataset, evaluator: function::with_degree(QueryEvaluator::new(), catalogue) }
+        Self {
+            catalogue,
+            dataset,
+            evaluator: function::with_degree(QueryEvaluator::new(), catalogue),
+        }
     }
 
     /// Runs a query. A variable that is given more than once takes each value in turn.
-    pub fn run(&self, mut query: Query, bindings: &[(Variable, Term)]) -> Result<QueryResults<'a>, QueryError> {
+    pub fn run(
+        &self,
+        mut query: Query,
+        bindings: &[(Variable, Term)],
+    ) -> Result<QueryResults<'a>, QueryError> {
         let mut variables: Vec<_> = bindings.iter().map(|binding| &binding.0).collect();
         variables.sort_unstable();
         variables.dedup();
@@ -145,7 +166,9 @@ impl<'a> Endpoint<'a> {
             let ground = values.map(|(_, value)| GroundTerm::try_from(value.clone()));
             // A blank node has no constant form.
             let ground = ground.collect::<Result<Vec<_>, ()>>().map_err(|()| {
-                QueryError::Evaluation(format!("{variable} is a blank node, which SPARQL cannot name; give it an IRI"))
+                QueryError::Evaluation(format!(
+                    "{variable} is a blank node, which SPARQL cannot name; give it an IRI"
+                ))
             })?;
             bind(&mut query, variable, &ground);
         }

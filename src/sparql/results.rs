@@ -52,15 +52,22 @@ impl ResultFormat {
     }
 
     /// Writes `results` in the first of `formats` that fits them, and gives its media type.
-    pub(crate) fn write(formats: &[Self], results: QueryResults<'_>, mut out: impl Write) -> Result<&'static str, QueryError> {
+    pub(crate) fn write(
+        formats: &[Self],
+        results: QueryResults<'_>,
+        mut out: impl Write,
+    ) -> Result<&'static str, QueryError> {
         let tabular = || {
             let format = formats.iter().find_map(|format| format.for_solutions());
-            format.ok_or(QueryError::Format("SELECT and ASK results are written as csv, tsv, json or xml"))
+            format.ok_or(QueryError::Format(
+                "SELECT and ASK results are written as csv, tsv, json or xml",
+            ))
         };
         let (media_type, ends_line) = match results {
             QueryResults::Boolean(answer) => {
                 let format = tabular()?;
-                QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(&mut out, answer)?;
+                QueryResultsSerializer::from_format(format)
+                    .serialize_boolean_to_writer(&mut out, answer)?;
                 (format.media_type(), false)
             }
             QueryResults::Solutions(solutions) => {
@@ -71,7 +78,8 @@ impl ResultFormat {
                 for solution in solutions {
                     let solution = solution?;
                     if is_csv {
-                        let cells: Vec<_> = solution.iter().map(|(name, term)| (name, as_cell(term))).collect();
+                        let cells: Vec<_> =
+                            solution.iter().map(|(name, term)| (name, as_cell(term))).collect();
                         writer.serialize(cells.iter().map(|(name, term)| (*name, term)))?;
                     } else {
                         writer.serialize(&solution)?;

@@ -18,7 +18,10 @@ const CHUNK_BYTES: usize = 1 << 20;
 const NO_PRICE: i64 = i64::MIN;
 
 /// Gives the chunks of a document to `each`, in order.
-pub fn encode_document<E>(document: &Document, mut each: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
+pub fn encode_document<E>(
+    document: &Document,
+    mut each: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
     let mut chunk = Vec::with_capacity(2 * CHUNK_BYTES);
     let mut seal = |chunk: &mut Vec<u8>, next_kind| {
         if chunk.len() > 1 {
@@ -88,7 +91,9 @@ pub fn decode_lines(bytes: &[u8], places: &[u32]) -> Option<Vec<Line>> {
         let (quantity, price) = rest.split_first_chunk()?;
         let price = i64::from_le_bytes(price.try_into().ok()?);
         Some(Line {
-            product: *places.get(u32::from_le_bytes(*number) as usize).filter(|&&place| place != u32::MAX)?,
+            product: *places
+                .get(u32::from_le_bytes(*number) as usize)
+                .filter(|&&place| place != u32::MAX)?,
             quantity: f32::from_le_bytes(*quantity),
             price: (price != NO_PRICE).then_some(Money::from_units(price)),
         })

@@ -38,7 +38,8 @@ impl Table {
     /// The end of an `INSERT` that makes it replace the row of the same key.
     pub fn on_conflict(&self) -> String {
         let (key, rest) = self.columns.split_at(self.key);
-        let updates: Vec<_> = rest.iter().map(|column| format!("{column} = excluded.{column}")).collect();
+        let updates: Vec<_> =
+            rest.iter().map(|column| format!("{column} = excluded.{column}")).collect();
         format!("ON CONFLICT ({}) DO UPDATE SET {}", key.join(", "), updates.join(", "))
     }
 }
@@ -58,7 +59,12 @@ pub trait Database: Send {
     /// Runs statements that have no parameters and no result.
     fn batch(&mut self, sql: &str) -> Result<(), StoreError>;
 
-    fn query(&mut self, sql: &str, parameters: &[Value<'_>], each: RowSink<'_>) -> Result<(), StoreError>;
+    fn query(
+        &mut self,
+        sql: &str,
+        parameters: &[Value<'_>],
+        each: RowSink<'_>,
+    ) -> Result<(), StoreError>;
 
     /// Inserts or replaces the rows that `produce` gives, in which no key repeats.
     fn upsert(
@@ -138,10 +144,17 @@ pub const SOURCES: Table = Table {
     key: 1,
 };
 pub const CHUNKS: Table = Table { name: "chunks", columns: &["source", "number", "bytes"], key: 2 };
-pub const ORDERED_PRODUCTS: Table =
-    Table { name: "ordered_products", columns: &["key", "number", "name", "price", "version"], key: 1 };
-pub const ORDERS: Table =
-    Table { name: "orders", columns: &["id", "source", "customer", "time", "lines", "version"], key: 1 };
+pub const ORDERED_PRODUCTS: Table = Table {
+    name: "ordered_products",
+    columns: &["key", "number", "name", "price", "version"],
+    key: 1,
+};
+pub const ORDERS: Table = Table {
+    name: "orders",
+    columns: &["id", "source", "customer", "time", "lines", "version"],
+    key: 1,
+};
 pub const CUSTOMERS: Table =
     Table { name: "customers", columns: &["id", "source", "segment", "attributes"], key: 1 };
-pub const EDITS: Table = Table { name: "edits", columns: &["version", "number", "key", "body"], key: 2 };
+pub const EDITS: Table =
+    Table { name: "edits", columns: &["version", "number", "key", "body"], key: 2 };

@@ -20,8 +20,10 @@ impl Location {
         if let Self::Folder(folder) = self {
             return folder.clone();
         }
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let user_cache = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let variable =
+            |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let user_cache =
+            variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let cache = variable("GOESWITH_CACHE").or_else(|| Some(user_cache?.join("goeswith")));
         let name = xxhash_rust::xxh3::xxh3_64(self.to_string().as_bytes());
         cache.unwrap_or_else(|| ".goeswith".into()).join(format!("{name:016x}"))
@@ -33,7 +35,11 @@ impl FromStr for Location {
 
     fn from_str(text: &str) -> Result<Self, Infallible> {
         // A mistyped scheme must not become a folder with the password in its name.
-        Ok(if text.contains("://") { Self::Postgres(text.into()) } else { Self::Folder(text.into()) })
+        Ok(if text.contains("://") {
+            Self::Postgres(text.into())
+        } else {
+            Self::Folder(text.into())
+        })
     }
 }
 

@@ -25,10 +25,14 @@ const FILE: &str = "record.sqlite";
 #[non_exhaustive]
 pub enum StoreError {
     /// Nothing has been loaded at this location.
-    #[error("there is no store at {0}; run `goeswith load FILE` first, or try `--example supermarket`")]
+    #[error(
+        "there is no store at {0}; run `goeswith load FILE` first, or try `--example supermarket`"
+    )]
     Missing(Location),
     /// A later release wrote the store.
-    #[error("the store has format {0}, newer than this release's format {FORMAT}; upgrade goeswith to open it")]
+    #[error(
+        "the store has format {0}, newer than this release's format {FORMAT}; upgrade goeswith to open it"
+    )]
     NewerFormat(i64),
     /// The `postgres://` address cannot be parsed.
     #[error(
@@ -40,7 +44,9 @@ pub enum StoreError {
     #[error("the store is unavailable: {0}")]
     Unavailable(String),
     /// The record does not hold what was written to it.
-    #[error("the store is damaged ({0}); restore it from a backup, or load the files into a new store")]
+    #[error(
+        "the store is damaged ({0}); restore it from a backup, or load the files into a new store"
+    )]
     Damaged(String),
     /// The database refused, for instance because the disk is full.
     #[error("the store failed: {0}")]
@@ -98,12 +104,18 @@ impl Store {
         Ok(Self { location: location.clone(), database: Some(connect(location, create)?) })
     }
 
-    pub fn read<T>(&mut self, work: impl FnOnce(&mut Record) -> Result<T, StoreError>) -> Result<T, StoreError> {
+    pub fn read<T>(
+        &mut self,
+        work: impl FnOnce(&mut Record) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
         self.transaction(Access::Read, work)
     }
 
     /// All of `work` is durable when this returns, or none of it.
-    pub fn write<T>(&mut self, work: impl FnOnce(&mut Record) -> Result<T, StoreError>) -> Result<T, StoreError> {
+    pub fn write<T>(
+        &mut self,
+        work: impl FnOnce(&mut Record) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
         self.transaction(Access::Write, work)
     }
 
@@ -142,7 +154,8 @@ fn connect(location: &Location, create: bool) -> Result<Box<dyn Database>, Store
             return Err(StoreError::Missing(location.clone()));
         }
         Location::Folder(folder) => {
-            create_private_folder(folder).map_err(|source| StoreError::Folder { folder: folder.clone(), source })?;
+            create_private_folder(folder)
+                .map_err(|source| StoreError::Folder { folder: folder.clone(), source })?;
             Box::new(sqlite::Sqlite::open(&folder.join(FILE))?)
         }
     };

@@ -50,12 +50,14 @@ fn configure(address: &str) -> Result<Config, StoreError> {
     if !address.contains("sslmode=") {
         let is_local = |host: &postgres::config::Host| match host {
             postgres::config::Host::Tcp(name) => {
-                name == "localhost" || name.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
+                name == "localhost"
+                    || name.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
             }
             #[cfg(unix)]
             postgres::config::Host::Unix(_) => true,
         };
-        let stays_here = config.get_hosts().iter().all(is_local) && config.get_hostaddrs().is_empty();
+        let stays_here =
+            config.get_hosts().iter().all(is_local) && config.get_hostaddrs().is_empty();
         config.ssl_mode(if stays_here { SslMode::Disable } else { SslMode::Require });
     }
     config.application_name("goeswith").keepalives_idle(Duration::from_secs(10));
@@ -70,13 +72,19 @@ impl Postgres {
         if config.get_ssl_mode() != SslMode::Disable {
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         }
-        let tls = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        #[expect(deprecated, reason = "the other provider adds minutes to every build")]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = rustls::ClientConfig::builder_with_provider(Arc::new(provider))
             .with_safe_default_protocol_versions()
             .map_err(|error| StoreError::Database(error.to_string()))?
             .with_root_certificates(roots)
             .with_no_client_auth();
         let mut client = config.connect(MakeRustlsConnect::new(tls)).map_err(|error| {
-            StoreError::Unavailable(format!("cannot connect to {}: {}", describe(address), cause(&error)))
+            StoreError::Unavailable(format!(
+                "cannot connect to {}: {}",
+                describe(address),
+                cause(&error)
+            ))
         })?;
         client.batch_execute(SESSION)?;
         Ok(Self(client))
@@ -95,7 +103,8 @@ fn cause(error: &postgres::Error) -> String {
 impl From<postgres::Error> for StoreError {
     fn from(error: postgres::Error) -> Self {
         // Classes 08 and 57: the connection failed, or the server is going down.
-        let is_passing = |state: &SqlState| ["08", "57"].iter().any(|class| state.code().starts_with(class));
+        let is_passing =
+            |state: &SqlState| ["08", "57"].iter().any(|class| state.code().starts_with(class));
         match error.code() {
             Some(state) if !is_passing(state) => Self::Database(cause(&error)),
             _ => Self::Unavailable(cause(&error)),
@@ -142,7 +151,9 @@ impl Database for Postgres {
     fn begin(&mut self, access: Access) -> Result<(), StoreError> {
         self.batch(match access {
             Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-            Access::Write => "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE head IN EXCLUSIVE MODE",
+            Access::Write => {
+                "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE head IN EXCLUSIVE MODE"
+            }
         })
     }
 
@@ -150,7 +161,12 @@ impl Database for Postgres {
         Ok(self.0.batch_execute(sql)?)
     }
 
-    fn query(&mut self, sql: &str, parameters: &[Value<'_>], each: RowSink<'_>) -> Result<(), StoreError> {
+    fn query(
+        &mut self,
+        sql: &str,
+        parameters: &[Value<'_>],
+        each: RowSink<'_>,
+    ) -> Result<(), StoreError> {
         let mut rows = self.0.query_raw(sql, parameters)?;
         while let Some(row) = rows.next()? {
             each(&(0..row.len()).map(|at| row.try_get(at)).collect::<Result<Vec<_>, _>>()?)?;
@@ -167,7 +183,8 @@ impl Database for Postgres {
         let (name, columns) = (table.name, table.columns.join(", "));
         let probe = self.0.prepare(&format!("SELECT {columns} FROM {name} LIMIT 1"))?;
         let types: Vec<_> = probe.columns().iter().map(|column| column.type_().clone()).collect();
-        let is_empty = self.0.query_one(&format!("SELECT NOT EXISTS (SELECT FROM {name})"), &[])?.get(0);
+        let is_empty =
+            self.0.query_one(&format!("SELECT NOT EXISTS (SELECT FROM {name})"), &[])?.get(0);
         let target = if is_empty { name.to_owned() } else { format!("incoming_{name}") };
         if !is_empty {
             self.batch(&format!("CREATE TEMPORARY TABLE IF NOT EXISTS {target} (LIKE {name})"))?;

@@ -51,12 +51,23 @@ fn damaged(what: &str) -> StoreError {
 
 pub(super) fn head(database: &mut (dyn Database + 'static)) -> Result<Head, StoreError> {
     let mut head = None;
-    database.query("SELECT version, checkpoint, catalogue_stamp, history_stamp FROM head", &[], &mut |row| {
-        if let &[Integer(version), Integer(checkpoint), Integer(catalogue), Integer(history)] = row {
-            head = Some(Head { version, checkpoint, catalogue: Stamp(catalogue), history: Stamp(history) });
-        }
-        Ok(())
-    })?;
+    database.query(
+        "SELECT version, checkpoint, catalogue_stamp, history_stamp FROM head",
+        &[],
+        &mut |row| {
+            if let &[Integer(version), Integer(checkpoint), Integer(catalogue), Integer(history)] =
+                row
+            {
+                head = Some(Head {
+                    version,
+                    checkpoint,
+                    catalogue: Stamp(catalogue),
+                    history: Stamp(history),
+                });
+            }
+            Ok(())
+        },
+    )?;
     head.ok_or_else(|| damaged("its version"))
 }
 
@@ -82,7 +93,13 @@ impl Record<'_> {
         self.rows("a source", (sql, &[]), |row| {
             let count = |at: usize| usize::try_from(row[at].integer()?).ok();
             let (name, kind) = (row[1].text()?.into(), row[2].text()?.into());
-            let info = SourceInfo { name, kind, triples: count(3)?, orders: count(4)?, customers: count(5)? };
+            let info = SourceInfo {
+                name,
+                kind,
+                triples: count(3)?,
+                orders: count(4)?,
+                customers: count(5)?,
+            };
             Some((row[0].integer()?, info))
         })
     }
@@ -126,7 +143,11 @@ impl Record<'_> {
             let Bytes(chunk) = row[0] else { return None };
             codec::decode_chunk(chunk, &mut document)
         })?;
-        if document.statements.len() == source.triples { Ok(document) } else { Err(damaged(&source.name)) }
+        if document.statements.len() == source.triples {
+            Ok(document)
+        } else {
+            Err(damaged(&source.name))
+        }
     }
 
     /// The products that orders mentioned at the checkpoint, with their stored numbers, in that order.
@@ -143,7 +164,8 @@ impl Record<'_> {
         let sql = "SELECT id, customer, time, lines FROM orders WHERE version <= $1";
         let orders = self.rows("an order", (sql, &[Integer(self.head.checkpoint)]), |row| {
             let &[Text(id), customer, time, Bytes(lines)] = row else { return None };
-            let (customer, lines) = (customer.text().map(String::from), codec::decode_lines(lines, &places)?);
+            let (customer, lines) =
+                (customer.text().map(String::from), codec::decode_lines(lines, &places)?);
             Some(Order { id: id.into(), customer, time: time.integer(), lines })
         })?;
         Ok(Orders { products, orders })
@@ -151,11 +173,19 @@ impl Record<'_> {
 
     /// Sorted by id.
     pub fn customers(&mut self) -> Result<Vec<Customer>, StoreError> {
-        let mut customers = self.rows("a customer", ("SELECT id, segment, attributes FROM customers", &[]), |row| {
-            let &[Text(id), segment, Text(attributes)] = row else { return None };
-            let attributes = serde_json::from_str(attributes).ok()?;
-            Some(Customer { id: id.into(), segment: segment.text().map(String::from), attributes })
-        })?;
+        let mut customers = self.rows(
+            "a customer",
+            ("SELECT id, segment, attributes FROM customers", &[]),
+            |row| {
+                let &[Text(id), segment, Text(attributes)] = row else { return None };
+                let attributes = serde_json::from_str(attributes).ok()?;
+                Some(Customer {
+                    id: id.into(),
+                    segment: segment.text().map(String::from),
+                    attributes,
+                })
+            },
+        )?;
         // Here and not in SQL, where the order of text depends on the database.
         customers.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         Ok(customers)

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 
 use super::StoreError;
@@ -27,7 +27,9 @@ impl Sqlite {
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged(error.to_string())
+            }
             Some(ErrorCode::DatabaseBusy) => Self::Unavailable(error.to_string()),
             _ => Self::Database(error.to_string()),
         }
@@ -35,13 +37,14 @@ impl From<rusqlite::Error> for StoreError {
 }
 
 impl ToSql for Value<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(match *self {
+    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
+        let cell = match *self {
             Self::Null => ValueRef::Null,
             Self::Integer(integer) => ValueRef::Integer(integer),
             Self::Text(text) => ValueRef::Text(text.as_bytes()),
             Self::Bytes(bytes) => ValueRef::Blob(bytes),
-        }))
+        };
+        cell.to_sql(parameter)
     }
 }
 
@@ -63,12 +66,18 @@ impl Database for Sqlite {
         Ok(self.0.execute_batch(sql)?)
     }
 
-    fn query(&mut self, sql: &str, parameters: &[Value<'_>], each: RowSink<'_>) -> Result<(), StoreError> {
+    fn query(
+        &mut self,
+        sql: &str,
+        parameters: &[Value<'_>],
+        each: RowSink<'_>,
+    ) -> Result<(), StoreError> {
         let mut statement = self.0.prepare_cached(&sql.replace('$', "?"))?;
         let width = statement.column_count();
         let mut rows = statement.query(params_from_iter(parameters))?;
         while let Some(row) = rows.next()? {
-            let cells: Result<Vec<_>, _> = (0..width).map(|at| row.get_ref(at).map(value)).collect();
+            let cells: Result<Vec<_>, _> =
+                (0..width).map(|at| row.get_ref(at).map(value)).collect();
             each(&cells?)?;
         }
         Ok(())
@@ -79,8 +88,13 @@ impl Database for Sqlite {
         table: &Table,
         produce: &mut dyn FnMut(RowSink<'_>) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        let (columns, places) = (table.columns.join(", "), vec!["?"; table.columns.len()].join(", "));
-        let sql = format!("INSERT INTO {} ({columns}) VALUES ({places}) {}", table.name, table.on_conflict());
+        let (columns, places) =
+            (table.columns.join(", "), vec!["?"; table.columns.len()].join(", "));
+        let sql = format!(
+            "INSERT INTO {} ({columns}) VALUES ({places}) {}",
+            table.name,
+            table.on_conflict()
+        );
         let mut statement = self.0.prepare_cached(&sql)?;
         produce(&mut |row| Ok(statement.execute(params_from_iter(row)).map(drop)?))
     }
@@ -111,7 +125,9 @@ impl Database for Sqlite {
         self.batch("VACUUM")?;
         let is_busy = self.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         if is_busy {
-            return Err(StoreError::Unavailable("a reader keeps the log from being emptied".into()));
+            return Err(StoreError::Unavailable(
+                "a reader keeps the log from being emptied".into(),
+            ));
         }
         Ok(())
     }

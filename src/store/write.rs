@@ -36,7 +36,10 @@ impl Record<'_> {
     fn set_head(&mut self, head: Head) -> Result<(), StoreError> {
         self.head = head;
         let sql = "UPDATE head SET version = $1, checkpoint = $2, catalogue_stamp = $3, history_stamp = $4";
-        self.database.execute(sql, &[head.version, head.checkpoint, head.catalogue.0, head.history.0].map(Integer))
+        self.database.execute(
+            sql,
+            &[head.version, head.checkpoint, head.catalogue.0, head.history.0].map(Integer),
+        )
     }
 
     /// Ends a commit as a checkpoint, which takes in the live writes since the last one.
@@ -71,13 +74,16 @@ impl Record<'_> {
             self.database.execute("DELETE FROM chunks WHERE source = $1", &[name])?;
             self.database.execute("DELETE FROM customers WHERE source = $1", &[name])?;
             let [statements, orders, customers] =
-                [statements, source.orders.orders.len(), source.customers.len()].map(|n| Integer(n as i64));
+                [statements, source.orders.orders.len(), source.customers.len()]
+                    .map(|n| Integer(n as i64));
             let (kind, version) = (Text(&source.kind), Integer(self.next_version()));
             let row = [name, kind, version, Integer(place), statements, orders, customers];
             self.database.upsert(&SOURCES, &mut |write| write(&row))?;
             self.database.upsert(&CHUNKS, &mut |write| {
                 let mut numbers = 0..;
-                codec::encode_document(&source.document, |chunk| write(&[name, numbers.next().into(), Bytes(chunk)]))
+                codec::encode_document(&source.document, |chunk| {
+                    write(&[name, numbers.next().into(), Bytes(chunk)])
+                })
             })?;
             self.put_orders(&source.name, &source.orders, true)?;
             self.put_customers(&source.name, &source.customers)?;
@@ -92,10 +98,16 @@ impl Record<'_> {
     /// Removes sources with their orders and customers.
     pub fn unload(&mut self, sources: &[String]) -> Result<(), StoreError> {
         for source in sources {
-            for (table, column) in
-                [("sources", "name"), ("chunks", "source"), ("orders", "source"), ("customers", "source")]
-            {
-                self.database.execute(&format!("DELETE FROM {table} WHERE {column} = $1"), &[Text(source)])?;
+            for (table, column) in [
+                ("sources", "name"),
+                ("chunks", "source"),
+                ("orders", "source"),
+                ("customers", "source"),
+            ] {
+                self.database.execute(
+                    &format!("DELETE FROM {table} WHERE {column} = $1"),
+                    &[Text(source)],
+                )?;
             }
         }
         self.drop_unordered_products()?;
@@ -106,7 +118,11 @@ impl Record<'_> {
         let mut is_ordered = vec![false; self.next_product_number()? as usize];
         let identity: Vec<u32> = (0..is_ordered.len() as u32).collect();
         self.database.query("SELECT lines FROM orders", &[], &mut |row| {
-            let lines = if let Bytes(bytes) = row[0] { codec::decode_lines(bytes, &identity) } else { None };
+            let lines = if let Bytes(bytes) = row[0] {
+                codec::decode_lines(bytes, &identity)
+            } else {
+                None
+            };
             lines.into_iter().flatten().for_each(|line| is_ordered[line.product as usize] = true);
             Ok(())
         })?;
@@ -126,8 +142,11 @@ impl Record<'_> {
     /// Erases a customer and their orders; gives the number of orders, or `None` for a stranger.
     pub fn forget(&mut self, customer: &str) -> Result<Option<usize>, StoreError> {
         let id = [Text(customer)];
-        let orders = self.database.integer("SELECT count(*) FROM orders WHERE customer = $1", &id)?;
-        if orders == 0 && self.database.integer("SELECT count(*) FROM customers WHERE id = $1", &id)? == 0 {
+        let orders =
+            self.database.integer("SELECT count(*) FROM orders WHERE customer = $1", &id)?;
+        if orders == 0
+            && self.database.integer("SELECT count(*) FROM customers WHERE id = $1", &id)? == 0
+        {
             return Ok(None);
         }
         self.database.execute("DELETE FROM orders WHERE customer = $1", &id)?;
@@ -142,7 +161,10 @@ impl Record<'_> {
         for (number, edit) in (0..).zip(edits) {
             let body = serde_json::to_string(edit).expect("plain data serialises");
             let row = [Integer(version), Integer(number), Text(&edit.key()), Text(&body)];
-            self.database.execute("INSERT INTO edits (version, number, key, body) VALUES ($1, $2, $3, $4)", &row)?;
+            self.database.execute(
+                "INSERT INTO edits (version, number, key, body) VALUES ($1, $2, $3, $4)",
+                &row,
+            )?;
         }
         self.set_head(Head { version, ..self.head })
     }
@@ -158,7 +180,12 @@ impl Record<'_> {
         Ok(true)
     }
 
-    fn put_orders(&mut self, source: &str, orders: &Orders, is_load: bool) -> Result<(), StoreError> {
+    fn put_orders(
+        &mut self,
+        source: &str,
+        orders: &Orders,
+        is_load: bool,
+    ) -> Result<(), StoreError> {
         if orders.orders.is_empty() {
             return Ok(());
         }
@@ -182,18 +209,29 @@ impl Record<'_> {
     }
 
     /// Gives each product its stored number. Only a load, being a checkpoint, may change a known one.
-    fn put_products(&mut self, products: &[OrderedProduct], is_load: bool) -> Result<Vec<u32>, StoreError> {
+    fn put_products(
+        &mut self,
+        products: &[OrderedProduct],
+        is_load: bool,
+    ) -> Result<Vec<u32>, StoreError> {
         const SELECT: &str = "SELECT number, key, name, price FROM ordered_products";
         let mut known = FxHashMap::default();
         let mut keep = |row: &[super::database::Value<'_>]| {
-            known.extend(decode_product(row).map(|(number, product)| (product.key.clone(), (number, product))));
+            known.extend(
+                decode_product(row)
+                    .map(|(number, product)| (product.key.clone(), (number, product))),
+            );
             Ok(())
         };
         if products.len() > FEW_PRODUCTS {
             self.database.query(SELECT, &[], &mut keep)?;
         } else {
             for product in products {
-                self.database.query(&format!("{SELECT} WHERE key = $1"), &[Text(&product.key)], &mut keep)?;
+                self.database.query(
+                    &format!("{SELECT} WHERE key = $1"),
+                    &[Text(&product.key)],
+                    &mut keep,
+                )?;
             }
         }
         let mut free = self.next_product_number()? as u32;
@@ -204,7 +242,9 @@ impl Record<'_> {
             free += u32::from(held.is_none());
             let name = product.name.as_deref().or(held.and_then(|held| held.1.name.as_deref()));
             let price = product.price.or(held.and_then(|held| held.1.price));
-            if held.is_none_or(|(_, held)| is_load && (held.name.as_deref(), held.price) != (name, price)) {
+            if held.is_none_or(|(_, held)| {
+                is_load && (held.name.as_deref(), held.price) != (name, price)
+            }) {
                 changed.push((&product.key, number, name, price));
             }
             numbers.push(number);
@@ -213,7 +253,13 @@ impl Record<'_> {
             let version = Integer(self.next_version());
             self.database.upsert(&ORDERED_PRODUCTS, &mut |write| {
                 changed.iter().try_for_each(|&(key, number, name, price)| {
-                    write(&[Text(key), Integer(number.into()), name.into(), price.map(Money::units).into(), version])
+                    write(&[
+                        Text(key),
+                        Integer(number.into()),
+                        name.into(),
+                        price.map(Money::units).into(),
+                        version,
+                    ])
                 })
             })?;
         }
@@ -221,11 +267,18 @@ impl Record<'_> {
     }
 
     fn put_customers(&mut self, source: &str, customers: &[Customer]) -> Result<(), StoreError> {
-        let last_of_each: std::collections::BTreeMap<_, _> = customers.iter().map(|c| (&c.id, c)).collect();
+        let last_of_each: std::collections::BTreeMap<_, _> =
+            customers.iter().map(|c| (&c.id, c)).collect();
         self.database.upsert(&CUSTOMERS, &mut |write| {
             last_of_each.values().try_for_each(|customer| {
-                let attributes = serde_json::to_string(&customer.attributes).expect("plain data serialises");
-                write(&[Text(&customer.id), Text(source), customer.segment.as_deref().into(), Text(&attributes)])
+                let attributes =
+                    serde_json::to_string(&customer.attributes).expect("plain data serialises");
+                write(&[
+                    Text(&customer.id),
+                    Text(source),
+                    customer.segment.as_deref().into(),
+                    Text(&attributes),
+                ])
             })
         })
     }

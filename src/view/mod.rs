@@ -64,9 +64,25 @@ impl View {
     fn new(head: Head, catalogue: Catalogue, history: History, snapshot: Option<Snapshot>) -> Self {
         let catalogue = Arc::new(catalogue);
         let (parts, encoder, model, rules, index) = Default::default();
-        let base = Base { catalogue: Arc::clone(&catalogue), history, snapshot, parts, encoder, model, rules, index };
+        let base = Base {
+            catalogue: Arc::clone(&catalogue),
+            history,
+            snapshot,
+            parts,
+            encoder,
+            model,
+            rules,
+            index,
+        };
         let head = Head { version: head.checkpoint, ..head };
-        Self { head, catalogue, applied: head.version, is_edited: false, is_whole: true, base: Arc::new(base) }
+        Self {
+            head,
+            catalogue,
+            applied: head.version,
+            is_edited: false,
+            is_whole: true,
+            base: Arc::new(base),
+        }
     }
 
     /// This view with the live writes up to `latest` on it.
@@ -95,7 +111,9 @@ impl View {
     }
 
     pub fn encoder(&self) -> &Encoder {
-        self.base.encoder.get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)))
+        self.base
+            .encoder
+            .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)))
     }
 
     pub fn model(&self) -> &Model {
@@ -103,14 +121,19 @@ impl View {
     }
 
     pub fn rules(&self) -> &Rules {
-        self.base.rules.get_or_init(|| self.derived("rules", Basis::Catalogue, |c, _| Rules::read(c)))
+        self.base
+            .rules
+            .get_or_init(|| self.derived("rules", Basis::Catalogue, |c, _| Rules::read(c)))
     }
 
     /// The loaded and derived triples, over the terms of [`View::settled`].
     pub fn index(&self) -> &Index {
         self.base.index.get_or_init(|| {
             self.derived("index", Basis::Catalogue, |catalogue, _| {
-                Index::new(catalogue.graph().terms.len(), normalise::quads(catalogue).iter().copied())
+                Index::new(
+                    catalogue.graph().terms.len(),
+                    normalise::quads(catalogue).iter().copied(),
+                )
             })
         })
     }
@@ -143,13 +166,15 @@ impl View {
         drop(parts);
         let part = slot.get_or_init(|| {
             let snapshot = base.snapshot.as_ref();
-            Arc::new(snapshot.and_then(|snapshot| snapshot.open(stamp, &name)).unwrap_or_else(|| {
-                let built = on_own_threads(|| build(&base.catalogue, &base.history));
-                match snapshot {
-                    Some(snapshot) => snapshot.keep(stamp, &name, built),
-                    None => built,
-                }
-            }))
+            Arc::new(snapshot.and_then(|snapshot| snapshot.open(stamp, &name)).unwrap_or_else(
+                || {
+                    let built = on_own_threads(|| build(&base.catalogue, &base.history));
+                    match snapshot {
+                        Some(snapshot) => snapshot.keep(stamp, &name, built),
+                        None => built,
+                    }
+                },
+            ))
         });
         Arc::clone(part).downcast().expect("a part's name belongs to one type")
     }
@@ -163,5 +188,6 @@ fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         Err(_) => work(),
     };
     // From a plain thread, since a pool's thread that waits on another pool takes on more jobs.
-    std::thread::scope(|scope| scope.spawn(run).join()).unwrap_or_else(|damage| std::panic::resume_unwind(damage))
+    std::thread::scope(|scope| scope.spawn(run).join())
+        .unwrap_or_else(|damage| std::panic::resume_unwind(damage))
 }

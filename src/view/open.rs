@@ -21,25 +21,33 @@ fn normalised(documents: Vec<(String, Document)>, ordered: &[OrderedProduct]) ->
 
 impl View {
     /// The latest state of a store.
-    pub fn open(store: &mut Store, snapshot: &Snapshot, loaded: Loaded) -> Result<Self, StoreError> {
+    pub fn open(
+        store: &mut Store,
+        snapshot: &Snapshot,
+        loaded: Loaded,
+    ) -> Result<Self, StoreError> {
         // Only reading happens in the transaction; building takes longer and holds nothing up.
-        let (head, edits, catalogue, history, documents, orders, customers) = store.read(|record| {
-            let head = record.head;
-            let catalogue: Option<Catalogue> = snapshot.open(head.catalogue, CATALOGUE);
-            let history: Option<History> = snapshot.open(head.history, HISTORY);
-            let documents = if catalogue.is_none() { record.documents(loaded)? } else { Vec::new() };
-            let (orders, customers) = match catalogue.is_none() || history.is_none() {
-                true => (record.orders()?, record.customers()?),
-                false => Default::default(),
-            };
-            let edits = record.edits(head.checkpoint, head.version)?;
-            Ok((head, edits, catalogue, history, documents, orders, customers))
-        })?;
+        let (head, edits, catalogue, history, documents, orders, customers) =
+            store.read(|record| {
+                let head = record.head;
+                let catalogue: Option<Catalogue> = snapshot.open(head.catalogue, CATALOGUE);
+                let history: Option<History> = snapshot.open(head.history, HISTORY);
+                let documents =
+                    if catalogue.is_none() { record.documents(loaded)? } else { Vec::new() };
+                let (orders, customers) = match catalogue.is_none() || history.is_none() {
+                    true => (record.orders()?, record.customers()?),
+                    false => Default::default(),
+                };
+                let edits = record.edits(head.checkpoint, head.version)?;
+                Ok((head, edits, catalogue, history, documents, orders, customers))
+            })?;
         let is_rebuilt = catalogue.is_none() || history.is_none();
-        let catalogue = catalogue
-            .unwrap_or_else(|| snapshot.keep(head.catalogue, CATALOGUE, normalised(documents, &orders.products)));
-        let history = history
-            .unwrap_or_else(|| snapshot.keep(head.history, HISTORY, History::new(&catalogue, &orders, &customers)));
+        let catalogue = catalogue.unwrap_or_else(|| {
+            snapshot.keep(head.catalogue, CATALOGUE, normalised(documents, &orders.products))
+        });
+        let history = history.unwrap_or_else(|| {
+            snapshot.keep(head.history, HISTORY, History::new(&catalogue, &orders, &customers))
+        });
         if is_rebuilt {
             // A part that cannot be deleted now is only in the way; the next rebuild tries again.
             let _ = snapshot.sweep(head);
@@ -53,7 +61,9 @@ impl View {
         let mut customers = std::collections::BTreeMap::<String, Customer>::new();
         for source in sources {
             merge(&mut orders, source.orders);
-            customers.extend(source.customers.into_iter().map(|customer| (customer.id.clone(), customer)));
+            customers.extend(
+                source.customers.into_iter().map(|customer| (customer.id.clone(), customer)),
+            );
             if !source.document.statements.is_empty() {
                 documents.push((source.name, source.document));
             }
@@ -70,11 +80,13 @@ fn merge(orders: &mut Orders, mut later: Orders) {
         *orders = later;
         return;
     }
-    let known: FxHashMap<_, _> = orders.products.iter().map(|product| product.key.clone()).zip(0..).collect();
+    let known: FxHashMap<_, _> =
+        orders.products.iter().map(|product| product.key.clone()).zip(0..).collect();
     let place = |product: OrderedProduct| match known.get(&product.key) {
         Some(&place) => {
             let held: &mut OrderedProduct = &mut orders.products[place as usize];
-            (held.name, held.price) = (product.name.or(held.name.take()), product.price.or(held.price));
+            (held.name, held.price) =
+                (product.name.or(held.name.take()), product.price.or(held.price));
             place
         }
         None => {

@@ -35,7 +35,9 @@ impl Snapshot {
     /// Not synced: the checksums catch a part that a power cut has torn.
     fn save(&self, path: &Path, stamp: Stamp, value: &impl Persist) -> io::Result<()> {
         create_private_folder(&self.folder)?;
-        let file = tempfile::Builder::new().prefix(&format!("{:016x}-", stamp.0)).tempfile_in(&self.folder)?;
+        let file = tempfile::Builder::new()
+            .prefix(&format!("{:016x}-", stamp.0))
+            .tempfile_in(&self.folder)?;
         part::save(value, file.as_file())?;
         Ok(file.persist(path).map(drop)?)
     }
@@ -46,11 +48,17 @@ impl Snapshot {
         for entry in entries {
             let entry = entry?;
             let name = entry.file_name();
-            let stamp = name.to_str().and_then(|name| i64::from_str_radix(name.get(..16)?, 16).ok()).map(Stamp);
+            let stamp = name
+                .to_str()
+                .and_then(|name| i64::from_str_radix(name.get(..16)?, 16).ok())
+                .map(Stamp);
             let is_history = name.to_string_lossy().contains("-history");
             let current = if is_history { head.history } else { head.catalogue };
-            let is_being_written = !name.to_string_lossy().ends_with(".part") && stamp == Some(head.history);
-            if stamp.is_some_and(|stamp| stamp != current && stamp.version() <= head.version) && !is_being_written {
+            let is_being_written =
+                !name.to_string_lossy().ends_with(".part") && stamp == Some(head.history);
+            if stamp.is_some_and(|stamp| stamp != current && stamp.version() <= head.version)
+                && !is_being_written
+            {
                 match std::fs::remove_file(entry.path()) {
                     Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                     _ => {}

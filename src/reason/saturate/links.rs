@@ -234,7 +234,10 @@ impl Saturation<'_> {
                     for (key, so_far) in std::mem::take(&mut keys) {
                         for &(value, link) in &values {
                             if self.spend() {
-                                keys.push(([&key[..], &[value]].concat(), self.proofs.both(so_far, link)));
+                                keys.push((
+                                    [&key[..], &[value]].concat(),
+                                    self.proofs.both(so_far, link),
+                                ));
                             }
                         }
                     }

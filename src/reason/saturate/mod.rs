@@ -75,7 +75,12 @@ pub struct Saturation<'a> {
 }
 
 impl<'a> Saturation<'a> {
-    pub fn new(concepts: &'a Concepts<'a>, rules: &'a Rules, proofs: Proofs, allowance: usize) -> Self {
+    pub fn new(
+        concepts: &'a Concepts<'a>,
+        rules: &'a Rules,
+        proofs: Proofs,
+        allowance: usize,
+    ) -> Self {
         Self {
             concepts,
             rules,
@@ -227,7 +232,8 @@ impl<'a> Saturation<'a> {
                 Rule::Restricts(role, limit) => self.restrict(thing, role, limit, proof),
                 Rule::Counts(role) => self.recount(thing, role),
                 Rule::Excludes { group, member, proof: axiom } => {
-                    let first = *self.exclusive.entry((thing, group)).or_insert((member, concept, proof));
+                    let first =
+                        *self.exclusive.entry((thing, group)).or_insert((member, concept, proof));
                     // A literal is tested by its value, where it is used.
                     if first.0 != member && !self.is_literal(thing) {
                         let proof = self.proofs.all([first.2, proof, axiom]);

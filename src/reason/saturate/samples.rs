@@ -126,7 +126,10 @@ impl Saturation<'_> {
                     Limit::AtMostOne(counted) if counted == self.concepts.thing => {
                         for &(other, class, proof) in required {
                             if let Some(too) = self.rules.implied(other).find(|it| it.0 == wider) {
-                                known.push((class, self.proofs.all([implied, limited, proof, too.1])));
+                                known.push((
+                                    class,
+                                    self.proofs.all([implied, limited, proof, too.1]),
+                                ));
                             }
                         }
                     }

@@ -1,0 +1,127 @@
+//! `recommend` and `similar`: one list, a list for each line of a file, or one for every product.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use goeswith::{Engine, Error, Filters, Item, List, RecommendRequest, spell_score};
+use serde::de::DeserializeOwned;
+
+use super::batch;
+use super::failure::{Failure, Outcome};
+use super::links::{self, LinkFormat, Relation};
+use super::output::{self, Page, cell};
+use super::shop::Shop;
+
+/// A request whose answer is a [`List`].
+pub trait ListRequest: clap::Args + DeserializeOwned + Send + Sync {
+    /// What a shop calls the products of such a list.
+    const RELATION: Relation;
+
+    /// The request about one product, with nothing else set.
+    fn about(product: &str) -> Self;
+
+    fn filters(&mut self) -> &mut Filters;
+
+    fn answer(&self, engine: &Engine) -> Result<List, Error>;
+
+    /// Answers `requests` in order, with `self` for whatever one leaves unset.
+    fn answer_each(
+        &self,
+        engine: &Engine,
+        requests: &[Self],
+    ) -> Result<Vec<Result<List, Error>>, Error>;
+}
+
+impl ListRequest for RecommendRequest {
+    const RELATION: Relation = Relation::CrossSell;
+
+    fn about(product: &str) -> Self {
+        Self { basket: vec![product.into()], ..Self::default() }
+    }
+
+    fn filters(&mut self) -> &mut Filters {
+        &mut self.filters
+    }
+
+    fn answer(&self, engine: &Engine) -> Result<List, Error> {
+        engine.recommend(self)
+    }
+
+    fn answer_each(
+        &self,
+        engine: &Engine,
+        requests: &[Self],
+    ) -> Result<Vec<Result<List, Error>>, Error> {
+        engine.recommend_each(self, requests)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Lists<R: ListRequest> {
+    /// Answer each JSON line of this file (`-` for standard input) with a JSON line
+    #[arg(long, value_name = "FILE", conflicts_with = "all")]
+    batch: Option<PathBuf>,
+    /// Write a list for every product
+    #[arg(long)]
+    all: bool,
+    /// How `--all` is written [default: csv, or jsonl with --json]
+    #[arg(long, requires = "all", ignore_case = true)]
+    format: Option<LinkFormat>,
+    #[command(flatten)]
+    request: R,
+    /// Only the products in this file, one id a line
+    #[arg(long, value_name = "FILE", help_heading = "Filters")]
+    only: Option<PathBuf>,
+}
+
+impl<R: ListRequest> Lists<R> {
+    pub fn run(mut self, shop: &Shop) -> Outcome {
+        self.request.filters().only = self.only.as_deref().map(read_ids).transpose()?;
+        let engine = shop.engine()?;
+        let answer_each = |requests: &[R]| self.request.answer_each(&engine, requests);
+        if let Some(path) = &self.batch {
+            return output::stream(|out| batch::answer(path, answer_each, out));
+        }
+        if self.all {
+            let format =
+                self.format.unwrap_or(if shop.json { LinkFormat::Jsonl } else { LinkFormat::Csv });
+            let about_each =
+                |ids: &[String]| answer_each(&Vec::from_iter(ids.iter().map(|id| R::about(id))));
+            return output::stream(|out| {
+                links::write(&engine, about_each, R::RELATION, format, out)
+            });
+        }
+        let list = self.request.answer(&engine)?;
+        let outcome = shop.print(&list, lay_out);
+        output::notes(&list.notes);
+        outcome
+    }
+}
+
+fn read_ids(path: &Path) -> Result<Vec<String>, Failure> {
+    let mut text = String::new();
+    batch::open_text(path)?.read_to_string(&mut text).map_err(Failure::at(path))?;
+    Ok(text
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|id| !id.is_empty())
+        .map(String::from)
+        .collect())
+}
+
+fn lay_out(list: &List, page: &mut Page) {
+    let row = |item: &Item| {
+        [
+            item.id.clone(),
+            item.name.clone(),
+            cell(item.price),
+            spell_score(item.score),
+            item.reason.clone(),
+        ]
+    };
+    page.table(&["id", "name", "price", "score", "reason"], list.items.iter().map(row));
+    if let Some(why) = &list.why {
+        page.line("");
+        page.line(why);
+    }
+}

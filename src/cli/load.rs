@@ -1,0 +1,67 @@
+//! `load` and `unload`.
+
+use std::path::PathBuf;
+
+use goeswith::{Changes, Engine, Files, ImportOptions, LoadReport};
+
+use super::failure::{Failure, Outcome};
+use super::output::{self, Page};
+use super::shop::{Shop, input};
+
+#[derive(clap::Args)]
+pub struct Load {
+    /// Files or folders; `-` is standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The name of the source, in place of its path
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+}
+
+impl Load {
+    pub fn run(self, shop: &Shop) -> Outcome {
+        let mut inputs = shop.inputs()?;
+        inputs.extend(self.paths.iter().map(|path| input(path)));
+        if inputs.is_empty() {
+            return Err(Failure::Refused(
+                "name the files to load, or try `goeswith load --example supermarket`".into(),
+            ));
+        }
+        let options = ImportOptions { source: self.source };
+        let files = Files::read_with(&inputs, &options, &output::progress("reading"))?;
+        let progress = output::progress("storing and learning");
+        let report = Engine::create(shop.store())?.load(files)?;
+        drop(progress);
+        report.warnings.iter().for_each(|warning| output::warn(warning));
+        shop.print(&report, lay_out)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Unload {
+    /// A source as `info` lists it, the end of its path, or its folder
+    #[arg(value_name = "SOURCE", required = true)]
+    sources: Vec<String>,
+}
+
+impl Unload {
+    pub fn run(&self, shop: &Shop) -> Outcome {
+        shop.print(&Engine::open(shop.location()?)?.unload(&self.sources)?, lay_out)
+    }
+}
+
+fn lay_out(report: &LoadReport, page: &mut Page) {
+    for file in &report.files {
+        page.line(format_args!("{}: {}", file.source, file.summary));
+    }
+    let kinds =
+        [("classes", report.classes), ("products", report.products), ("orders", report.orders)];
+    let changed = kinds.into_iter().filter(|kind| kind.1 != Changes::default());
+    let row = |(kind, Changes { added, changed, removed }): (&str, _)| {
+        [kind.into(), added.to_string(), changed.to_string(), removed.to_string()]
+    };
+    page.table(&["", "added", "changed", "removed"], changed.map(row));
+    if report.total == Changes::default() {
+        page.line("No class, product or order was added, changed or removed.");
+    }
+}

@@ -1,0 +1,69 @@
+//! `merchant`: the rules that overrule the recommenders.
+
+use goeswith::{Engine, RuleWrite, Treatment};
+use serde_json::json;
+
+use super::failure::Outcome;
+use super::shop::Shop;
+
+#[derive(clap::Subcommand)]
+pub enum Merchant {
+    /// Put a product, or one product of a class, first in every list whose filters it passes
+    Pin {
+        /// The product or class
+        id: String,
+    },
+    /// Never recommend a product or class
+    Block {
+        /// The product or class
+        id: String,
+    },
+    /// Multiply the score of a product or class
+    Boost {
+        /// The product or class
+        id: String,
+        /// Above 1 lifts it, and below 1 lowers it
+        #[arg(default_value_t = 2.0)]
+        factor: f64,
+    },
+    /// Remove the rule of a product or class
+    Clear {
+        /// The product or class
+        id: String,
+    },
+    /// List the rules in force
+    List,
+}
+
+impl Merchant {
+    pub fn run(self, shop: &Shop) -> Outcome {
+        let (target, treatment) = match self {
+            Self::Pin { id } => (id, Some(Treatment::Pin)),
+            Self::Block { id } => (id, Some(Treatment::Block)),
+            Self::Boost { id, factor } => (id, Some(Treatment::Boost(factor))),
+            Self::Clear { id } => (id, None),
+            Self::List => return list(shop, &shop.engine()?),
+        };
+        let engine = Engine::open(shop.location()?)?;
+        engine.set_rule(&RuleWrite { target, treatment })?;
+        list(shop, &engine)
+    }
+}
+
+fn list(shop: &Shop, engine: &Engine) -> Outcome {
+    let rules = engine.rules()?;
+    shop.print(&json!({ "rules": rules }), |_, page| {
+        let row = |rule: &RuleWrite| {
+            let treatment = match rule.treatment? {
+                Treatment::Pin => "pinned".into(),
+                Treatment::Block => "blocked".into(),
+                Treatment::Boost(factor) => format!("boosted by {factor}"),
+            };
+            Some([rule.target.clone(), treatment])
+        };
+        page.table(&["id", "rule"], rules.iter().filter_map(row));
+        if rules.is_empty() {
+            page.line("There are no merchant rules.");
+        }
+    })
+}

@@ -1,0 +1,122 @@
+//! The command line. Each command turns arguments into a request, and prints the answer.
+
+mod batch;
+mod degree;
+mod describe;
+mod failure;
+mod links;
+mod list;
+mod load;
+mod merchant;
+mod output;
+mod query;
+mod shop;
+mod upkeep;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use goeswith::{ComplementsRequest, DegreeRequest, RecommendRequest};
+
+use failure::Outcome;
+use shop::Shop;
+
+/// Tells a shop what goes with what, and why
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shop: Shop,
+}
+
+const EXAMPLES: &str = "Examples:
+  goeswith --example supermarket recommend --basket burger
+  goeswith load products.csv orders.csv
+  goeswith serve";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Load catalogues, taxonomies, needs, orders and customers into the store
+    Load(load::Load),
+    /// Remove loaded files, with the orders and customers that they gave
+    Unload(load::Unload),
+    /// Count what the shop holds
+    Info,
+    /// Describe a product or class
+    Show {
+        /// Its id, IRI, UNSPSC code or name
+        id: String,
+    },
+    /// Find products and classes by words of their id or name
+    Search(describe::Search),
+    /// Recommend products for a basket, a customer or a segment
+    Recommend(list::Lists<RecommendRequest>),
+    /// How much the owner of one thing needs another
+    Degree(DegreeRequest),
+    /// Everything that goes with a class or product
+    Complements(ComplementsRequest),
+    /// Pin, block or boost products
+    #[command(subcommand)]
+    Merchant(merchant::Merchant),
+    /// Run a SPARQL query
+    Query(query::Query),
+    /// Write the catalogue as RDF or as a table
+    Export(query::Export),
+    /// Erase a customer and their orders
+    Forget {
+        /// The customer's id
+        customer: String,
+    },
+    /// Copy the store to an empty one, also while it is being served
+    Backup {
+        /// A folder or a postgres:// address
+        to: goeswith::Location,
+    },
+    /// Fill an empty store from a backup
+    Restore {
+        /// A folder or a postgres:// address
+        backup: goeswith::Location,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, shop } = Arguments::parse();
+    run(command, &shop).unwrap_or_else(failure::Failure::report)
+}
+
+fn run(command: Command, shop: &Shop) -> Outcome {
+    match command {
+        Command::Load(load) => load.run(shop),
+        Command::Unload(unload) => unload.run(shop),
+        Command::Info => describe::info(shop),
+        Command::Show { id } => describe::show(shop, &id),
+        Command::Search(search) => search.run(shop),
+        Command::Recommend(lists) => lists.run(shop),
+        Command::Degree(request) => degree::degree(shop, &request),
+        Command::Complements(request) => degree::complements(shop, &request),
+        Command::Merchant(merchant) => merchant.run(shop),
+        Command::Query(query) => query.run(shop),
+        Command::Export(export) => export.run(shop),
+        Command::Forget { customer } => upkeep::forget(shop, &customer),
+        Command::Backup { to } => upkeep::copy(shop, shop.location()?, &to),
+        Command::Restore { backup } => upkeep::copy(shop, &backup, shop.location()?),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "goeswith", &mut script);
+            output::stream(|out| Ok(out.write_all(&script)?))
+        }
+    }
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    Arguments::command().debug_assert();
+}

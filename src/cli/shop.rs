@@ -1,0 +1,94 @@
+//! The options of every command: which shop to work on, and how to answer.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use goeswith::{Engine, Error, Files, ImportOptions, Input, Location};
+use serde::Serialize;
+
+use super::failure::{Failure, Outcome};
+use super::output::{self, Page};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub struct Shop {
+    /// The store: a folder, or a postgres:// address
+    #[arg(long, global = true, value_name = "DIR", default_value = ".goeswith")]
+    #[arg(env = "GOESWITH_STORE", hide_env_values = true)]
+    store: Location,
+    /// Work on this file or folder, with no store (repeatable)
+    #[arg(long, global = true, value_name = "PATH")]
+    from: Vec<PathBuf>,
+    /// Work on a built-in shop: supermarket, pc-shop or office
+    #[arg(long, global = true, value_name = "NAME")]
+    example: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+/// A path as the user gives it: `-` is standard input.
+pub fn input(path: &Path) -> Input {
+    if path == Path::new("-") { Input::Stdin } else { Input::Path(path.into()) }
+}
+
+impl Shop {
+    /// Whether `--from` or `--example` stands in for the store.
+    pub fn has_files(&self) -> bool {
+        !self.from.is_empty() || self.example.is_some()
+    }
+
+    /// What `--example` and `--from` name.
+    pub fn inputs(&self) -> Result<Vec<Input>, Failure> {
+        let example = self.example.as_deref().map(goeswith::example).transpose()?;
+        Ok(example.into_iter().flatten().chain(self.from.iter().map(|path| input(path))).collect())
+    }
+
+    /// The files of `--example` and `--from`, with their warnings shown.
+    pub fn files(&self) -> Result<Files, Failure> {
+        let files = Files::read_with(
+            &self.inputs()?,
+            &ImportOptions::default(),
+            &output::progress("reading"),
+        )?;
+        files.warnings().for_each(output::warn);
+        Ok(files)
+    }
+
+    /// The store that `--store` names, whatever else is given.
+    pub fn store(&self) -> &Location {
+        &self.store
+    }
+
+    /// The store, for a command that cannot work on files.
+    pub fn location(&self) -> Result<&Location, Failure> {
+        if self.has_files() { Err(Error::NoStore.into()) } else { Ok(&self.store) }
+    }
+
+    pub fn engine(&self) -> Result<Engine, Failure> {
+        if !self.has_files() {
+            return Ok(Engine::open(&self.store)?);
+        }
+        let engine = Engine::from_files(self.files()?);
+        engine.doubts()?.iter().for_each(|doubt| output::warn(doubt));
+        Ok(engine)
+    }
+
+    /// Prints an answer as JSON, or as `for_people` lays it out.
+    pub fn print<T: Serialize>(
+        &self,
+        answer: &T,
+        for_people: impl FnOnce(&T, &mut Page),
+    ) -> Outcome {
+        output::stream(|out| {
+            if self.json {
+                serde_json::to_writer_pretty(&mut *out, answer).map_err(std::io::Error::from)?;
+                return Ok(writeln!(out)?);
+            }
+            let mut page = Page::default();
+            for_people(answer, &mut page);
+            Ok(out.write_all(page.text().as_bytes())?)
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
