@@ -226,7 +226,7 @@ fn answer(
         .map(|name| find_product(catalogue, name, is_one_of_many))
         .transpose()?;
     let why = asked
-        .map(|product| explain_place(&ask, &ranking, catalogue.group(product), rank))
+        .map(|product| explain_place(&ask, &ranking, catalogue.group(product), strategy, rank))
         .transpose()?;
     notes.append(&mut ranking.notes);
     Ok(List { id: request.id.clone(), notes, why, ..List::new(catalogue, &eligible, ranking) })
@@ -256,6 +256,7 @@ fn explain_place(
     ask: &Ask,
     shown: &Ranking,
     product: Node,
+    strategy: Strategy,
     rank: impl Fn(&Ask) -> Result<Ranking, Error>,
 ) -> Result<String, Error> {
     const DEPTH: usize = 500;
@@ -263,9 +264,11 @@ fn explain_place(
     if let Err(refusal) = ask.eligible.check(product) {
         return Ok(format!("{name} is left out as {refusal}"));
     }
+    let learned = learned::explain(ask, strategy, product);
+    let details = learned.as_ref().map(|details| format!("; {details}")).unwrap_or_default();
     let place = |ranking: &Ranking| {
         let (pick, place) = ranking.picks.iter().zip(1..).find(|(pick, _)| pick.node == product)?;
-        Some((place, format!("with score {}: {}", spell(pick.score), pick.reason)))
+        Some((place, format!("with score {}: {}{details}", spell(pick.score), pick.reason)))
     };
     if let Some((place, grounds)) = place(shown) {
         return Ok(format!("{name} is number {place}, {grounds}"));
@@ -276,7 +279,8 @@ fn explain_place(
     Ok(match place(&rank(&Ask { eligible: &ask.eligible.narrowed_to(product), ..*ask })?) {
         Some((_, grounds)) => format!("{name} is passed over for better products, {grounds}"),
         None => format!(
-            "{name} passes the filters, but no unmet need or order links it to this request"
+            "{name} passes the filters, but {}",
+            learned.as_deref().unwrap_or("no unmet need or order links it to this request")
         ),
     })
 }

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::queues::{Candidate, Queues, order};
+use super::variety::Variety;
 use super::{Ask, Pick, Ranking, keep_best};
 use crate::catalogue::Node;
 use crate::degree::{explain, spell};
@@ -15,7 +16,7 @@ use crate::encode::Taste;
 pub fn cspopt(ask: &Ask) -> Ranking {
     let taste = ask.encoder.taste(ask.catalogue, ask.basket);
     let mut queues = Queues::new(ask, &taste, ask.basket);
-    let picks = in_turns(ask, &mut queues, usize::MAX);
+    let picks = in_turns(ask, &mut queues, u32::MAX, usize::MAX);
     let notes =
         Vec::from_iter((picks.len() < ask.n).then(|| why_short(ask, &queues, "in the basket")));
     Ranking { picks, notes }
@@ -27,7 +28,21 @@ pub fn leaders(ask: &Ask) -> Vec<Pick> {
         return Vec::new();
     }
     let taste = ask.encoder.taste(ask.catalogue, ask.basket);
-    in_turns(ask, &mut Queues::new(ask, &taste, ask.basket), 1)
+    in_turns(ask, &mut Queues::new(ask, &taste, ask.basket), 1, 1)
+}
+
+/// Fills `picks` up to `n` with a few products for each need, direct needs first.
+pub(super) fn add_further(ask: &Ask, variety: &mut Variety, picks: &mut Vec<Pick>) {
+    const ROUNDS: usize = 4;
+    if ask.catalogue.counts().needs == 0 || picks.len() >= ask.n {
+        return;
+    }
+    let taste = ask.encoder.taste(ask.catalogue, ask.basket);
+    let longer = Ask { n: ROUNDS * ask.n, ..*ask };
+    let mut queues = Queues::new(&longer, &taste, ask.basket);
+    queues.taken.extend(picks.iter().map(|pick| pick.node));
+    let further = in_turns(&longer, &mut queues, u32::MAX, ROUNDS).into_iter();
+    picks.extend(further.filter(|pick| variety.admit(pick.node)).take(ask.n - picks.len()));
 }
 
 /// The complements of all that the customer has bought or holds, then products like those.
@@ -36,8 +51,14 @@ pub fn cspapt(ask: &Ask) -> Ranking {
     let taste = ask.encoder.taste(ask.catalogue, &owned);
     let mut queues = Queues::new(ask, &taste, &owned);
     queues.taken.extend(&owned);
-    let mut picks = in_turns(ask, &mut queues, usize::MAX);
-    add_lookalikes(ask, &owned, "bought before", &mut picks);
+    let mut picks = in_turns(ask, &mut queues, u32::MAX, usize::MAX);
+    add_lookalikes(
+        ask,
+        &owned,
+        "bought before",
+        &mut Variety::unlimited(ask.catalogue),
+        &mut picks,
+    );
     let note = || match owned.is_empty() {
         true => {
             "the customer has no purchases yet; `--strategy auto` gives best sellers".to_owned()
@@ -48,9 +69,10 @@ pub fn cspapt(ask: &Ask) -> Ranking {
 }
 
 /// Gives each need a turn in each round, the direct needs until they run out and then further ones.
-fn in_turns(ask: &Ask, queues: &mut Queues, mut rounds: usize) -> Vec<Pick> {
+fn in_turns(ask: &Ask, queues: &mut Queues, tiers: u32, rounds_a_tier: usize) -> Vec<Pick> {
     let mut picks = Vec::new();
-    for tier in 0.. {
+    for tier in 0..tiers {
+        let mut rounds = rounds_a_tier;
         let Some(mut places) = queues.tier(tier) else { break };
         while !places.is_empty() && rounds > 0 && picks.len() < ask.n {
             let mut heads: Vec<_> =
@@ -68,7 +90,7 @@ fn in_turns(ask: &Ask, queues: &mut Queues, mut rounds: usize) -> Vec<Pick> {
             }
             rounds -= 1;
         }
-        if rounds == 0 || picks.len() >= ask.n || queues.is_empty() {
+        if picks.len() >= ask.n || queues.is_empty() {
             break;
         }
     }
@@ -97,7 +119,13 @@ fn likeness(taste: &Taste, node: Node) -> String {
 
 /// Fills `picks` up to `n` with the products most like the `owned` ones, nearest classes first.
 /// `held` says how those are owned, such as "in the basket".
-pub fn add_lookalikes(ask: &Ask, owned: &[Node], held: &str, picks: &mut Vec<Pick>) {
+pub(super) fn add_lookalikes(
+    ask: &Ask,
+    owned: &[Node],
+    held: &str,
+    variety: &mut Variety,
+    picks: &mut Vec<Pick>,
+) {
     let catalogue = ask.catalogue;
     if picks.len() >= ask.n || owned.is_empty() {
         return;
@@ -126,8 +154,9 @@ pub fn add_lookalikes(ask: &Ask, owned: &[Node], held: &str, picks: &mut Vec<Pic
             true => catalogue.products().map(|product| (product, None)).collect(),
             false => ring.iter().flat_map(under).collect(),
         };
-        let fresh =
-            pool.into_iter().filter(|&(node, _)| seen.insert(node) && ask.eligible.allows(node));
+        let fresh = pool.into_iter().filter(|&(node, _)| {
+            seen.insert(node) && variety.has_room_for(node) && ask.eligible.allows(node)
+        });
         let scored = fresh.map(|(node, kin)| {
             let similarity = taste.similarity(node);
             let score = ceiling * (1.0 + f64::from(similarity)) / 4.0 * ask.boost(node);
@@ -135,8 +164,18 @@ pub fn add_lookalikes(ask: &Ask, owned: &[Node], held: &str, picks: &mut Vec<Pic
         });
         let mut best: Vec<_> =
             scored.filter(|(candidate, kin)| kin.is_some() || candidate.similarity > 0.0).collect();
-        keep_best(&mut best, ask.n - picks.len(), |a, b| order(ask, &a.0, &b.0));
-        picks.extend(best.into_iter().map(|(Candidate { node, score, .. }, kin)| {
+        let (room, mut chosen) = (ask.n - picks.len(), Vec::new());
+        while chosen.len() < room && !best.is_empty() {
+            let mut leading = best.clone();
+            keep_best(&mut leading, 4 * room, |a, b| order(ask, &a.0, &b.0));
+            let last = leading[leading.len() - 1].0;
+            let admitted = leading.into_iter().filter(|found| variety.admit(found.0.node));
+            chosen.extend(admitted.take(room - chosen.len()));
+            best.retain(|found| {
+                order(ask, &found.0, &last).is_gt() && variety.has_room_for(found.0.node)
+            });
+        }
+        picks.extend(chosen.into_iter().map(|(Candidate { node, score, .. }, kin)| {
             let kin = kin.map_or_else(
                 || format!("like what is {held}"),
                 |(class, item)| {

@@ -17,6 +17,20 @@ pub fn boost(catalogue: &Catalogue, product: Node) -> f64 {
     rules.map(|rule| if let Treatment::Boost(by) = rule.treatment { by } else { 1.0 }).product()
 }
 
+/// The best sellers under each boost above 1, which must be scored even if nothing points at them.
+pub fn boosted(ask: &Ask) -> Vec<Node> {
+    let mut boosted = Vec::new();
+    for rule in ask.catalogue.merchant_rules() {
+        if matches!(rule.treatment, Treatment::Boost(by) if by > 1.0) {
+            let mut products = ask.catalogue.products_under(rule.target());
+            products.retain(|&product| ask.eligible.allows(product));
+            super::keep_best(&mut products, ask.n, |&a, &b| ask.by_sales(a, b));
+            boosted.append(&mut products);
+        }
+    }
+    boosted
+}
+
 /// Names the boosts in the reasons, and puts the pinned products first.
 pub fn finish(ask: &Ask, picks: &mut Vec<Pick>) {
     let catalogue = ask.catalogue;

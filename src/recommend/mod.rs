@@ -1,9 +1,11 @@
 //! The recommenders. Each takes an [`Ask`] and gives a [`Ranking`] of eligible products.
 
+mod baselines;
 pub mod declared;
 pub mod learned;
 pub mod merchant;
 mod queues;
+mod variety;
 
 use std::cmp::Ordering;
 

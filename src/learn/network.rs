@@ -1,0 +1,203 @@
+//! The scorer: a weighted sum of the signals plus, where there are lessons enough, one small hidden
+//! layer. It is fitted so that what was bought takes the greatest share of a softmax over the
+//! candidates.
+
+use ndarray::linalg::general_mat_mul;
+use ndarray::{ArrayView2, ArrayViewMut2};
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::lessons::Lesson;
+use super::signals::{COUNT, PRIOR, Signals};
+use crate::columns::{Column, persisted};
+
+/// The units of a network, and the lessons that it takes to afford more than the weighted sum.
+const UNITS: usize = 32;
+const LESSONS_FOR_UNITS: usize = 1000;
+const BATCH: usize = 16;
+const EPOCHS: usize = 6;
+const LEARNING_RATE: f32 = 0.02;
+/// How many lessons' worth of pull there is towards the prior, on the sum and on the other units.
+const SUM_PULL: f32 = 20.0;
+const UNIT_PULL: f32 = 3.0;
+/// The weight of each row's own log-loss beside the softmax. It makes scores into log-odds.
+const CALIBRATION: f32 = 0.3;
+/// The log-odds of a product with no signal at all, before any fit.
+const PRIOR_ODDS: f32 = -6.0;
+
+persisted! {
+    /// The weights.
+    pub struct Network {
+        /// A row for each signal, then the biases, then the output weights; a column for each
+        /// unit. The first unit is the weighted sum, and the rest are rectified.
+        weights: Column<f32>,
+    }
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self { weights: PRIOR.into_iter().chain([PRIOR_ODDS, 0.0]).collect() }
+    }
+}
+
+fn matrix(values: &[f32], columns: usize) -> ArrayView2<'_, f32> {
+    ArrayView2::from_shape((values.len() / columns, columns), values).expect("whole rows")
+}
+
+fn matrix_mut(values: &mut [f32], columns: usize) -> ArrayViewMut2<'_, f32> {
+    ArrayViewMut2::from_shape((values.len() / columns, columns), values).expect("whole rows")
+}
+
+/// The score of each row; `units` is left holding their rectified units.
+fn forward(weights: &[f32], rows: &[Signals], units: &mut Vec<f32>) -> Vec<f32> {
+    let width = weights.len() / (COUNT + 2);
+    let (inputs, rest) = weights.split_at(COUNT * width);
+    let (biases, outputs) = rest.split_at(width);
+    units.clear();
+    rows.iter().for_each(|_| units.extend_from_slice(biases));
+    let signals = matrix(bytemuck::cast_slice(rows), COUNT);
+    general_mat_mul(1.0, &signals, &matrix(inputs, width), 1.0, &mut matrix_mut(units, width));
+    let score = |units: &mut [f32]| {
+        let sum = std::mem::take(&mut units[0]);
+        units.iter_mut().for_each(|unit| *unit = unit.max(0.0));
+        sum + ndarray::aview1(units).dot(&ndarray::aview1(outputs))
+    };
+    units.chunks_exact_mut(width).map(score).collect()
+}
+
+impl Network {
+    /// The logarithm of each candidate's odds.
+    pub fn scores(&self, rows: &[Signals]) -> Vec<f32> {
+        forward(self.weights.all(), rows, &mut Vec::new())
+    }
+
+    /// By how much each signal moves the score of each row, where that row stands.
+    pub fn slopes(&self, rows: &[Signals]) -> Vec<Signals> {
+        let (weights, mut units) = (self.weights.all(), Vec::new());
+        let width = weights.len() / (COUNT + 2);
+        forward(weights, rows, &mut units);
+        for units in units.chunks_exact_mut(width) {
+            for (unit, &output) in units.iter_mut().zip(&weights[(COUNT + 1) * width..]) {
+                *unit = if *unit > 0.0 { output } else { 0.0 };
+            }
+            units[0] = 1.0;
+        }
+        let mut slopes = vec![Signals::default(); rows.len()];
+        let inputs = matrix(&weights[..COUNT * width], width);
+        let mut product = matrix_mut(bytemuck::cast_slice_mut(&mut slopes), COUNT);
+        general_mat_mul(1.0, &matrix(&units, width), &inputs.t(), 0.0, &mut product);
+        slopes
+    }
+
+    /// Adam on batches of lessons, from a fixed seed and on one thread.
+    pub fn fit(mut lessons: Vec<Lesson>) -> Self {
+        let width = if lessons.len() < LESSONS_FOR_UNITS { 1 } else { UNITS };
+        let (means, spreads) = standardise(&mut lessons);
+        let mut random = Pcg64Mcg::seed_from_u64(0);
+        let mut prior = vec![0.0; (COUNT + 2) * width];
+        (0..COUNT).for_each(|signal| prior[signal * width] = PRIOR[signal] * spreads[signal]);
+        let rows: f32 = lessons
+            .iter()
+            .map(|l| l.thinning * l.rows.len() as f32 / l.bought as f32)
+            .map(f32::ln)
+            .sum();
+        prior[COUNT * width] = -1.0 - rows / lessons.len() as f32;
+        let start = |(at, &prior): (usize, &f32)| match at % width {
+            0 => prior,
+            _ => random.random_range(-0.15..0.15),
+        };
+        let mut weights: Vec<f32> = prior.iter().enumerate().map(start).collect();
+        let pulls: Vec<f32> = (0..weights.len())
+            .map(|at| if at % width == 0 { SUM_PULL } else { UNIT_PULL } / lessons.len() as f32)
+            .collect();
+        let mean_weight =
+            lessons.iter().map(|l| l.weight * l.bought as f32).sum::<f32>() / lessons.len() as f32;
+
+        let steps = (EPOCHS * lessons.len().div_ceil(BATCH)) as f32;
+        let (mut gradient, mut units) = (vec![0.0; weights.len()], Vec::new());
+        let (mut moments, mut step) = (vec![(0.0f32, 0.0f32); weights.len()], 0);
+        for _ in 0..EPOCHS {
+            lessons.shuffle(&mut random);
+            for lessons in lessons.chunks(BATCH) {
+                gradient.fill(0.0);
+                for lesson in lessons {
+                    backward(&weights, lesson, &mut units, &mut gradient);
+                }
+                let rate = LEARNING_RATE * (1.0 - step as f32 / steps);
+                step += 1;
+                let rate = rate * (1.0 - 0.99f32.powi(step)).sqrt() / (1.0 - 0.9f32.powi(step));
+                for (at, weight) in weights.iter_mut().enumerate() {
+                    let slope = gradient[at] / (mean_weight * BATCH as f32)
+                        + pulls[at] * (*weight - prior[at]);
+                    let (mean, square) = &mut moments[at];
+                    *mean += 0.1 * (slope - *mean);
+                    *square += 0.01 * (slope * slope - *square);
+                    *weight -= rate * *mean / (square.sqrt() + 1e-6);
+                    // A dead unit's weights would shrink into subnormal numbers, which are slow.
+                    *weight = (*weight + 1.0) - 1.0;
+                }
+            }
+        }
+        for at in 0..COUNT * width {
+            weights[at] /= spreads[at / width];
+            weights[COUNT * width + at % width] -= weights[at] * means[at / width];
+        }
+        Self { weights: weights.into() }
+    }
+}
+
+/// Centres and scales every signal, and returns how.
+fn standardise(lessons: &mut [Lesson]) -> ([f32; COUNT], [f32; COUNT]) {
+    let (mut sums, mut count) = ([(0.0f64, 0.0f64); COUNT], 0.0);
+    for row in lessons.iter().flat_map(|lesson| lesson.rows.iter().step_by(8)) {
+        count += 1.0;
+        for (sum, &value) in sums.iter_mut().zip(&row.0) {
+            *sum = (sum.0 + f64::from(value), sum.1 + f64::from(value * value));
+        }
+    }
+    let means = sums.map(|sum| (sum.0 / count) as f32);
+    // The floor keeps a signal that is seldom seen from being blown up.
+    let spreads = sums.map(|sum| (sum.1 / count - (sum.0 / count).powi(2) + 0.25).sqrt() as f32);
+    for row in lessons.iter_mut().flat_map(|lesson| &mut lesson.rows) {
+        for signal in 0..COUNT {
+            row.0[signal] = (row.0[signal] - means[signal]) / spreads[signal];
+        }
+    }
+    (means, spreads)
+}
+
+/// Adds the gradient of one lesson's loss.
+fn backward(weights: &[f32], lesson: &Lesson, units: &mut Vec<f32>, gradient: &mut [f32]) {
+    let width = weights.len() / (COUNT + 2);
+    let mut odds = forward(weights, &lesson.rows, units);
+    odds.iter_mut().for_each(|score| *score = score.clamp(-30.0, 30.0).exp());
+    let (bought, passed) = odds.split_at(lesson.bought);
+    let scale = lesson.bought as f32
+        / (bought.iter().sum::<f32>() + lesson.thinning * passed.iter().sum::<f32>());
+    let calibration = if lesson.is_lifelike { CALIBRATION } else { 0.0 };
+    let outputs = &weights[(COUNT + 1) * width..];
+    let (to_inputs, rest) = gradient.split_at_mut(COUNT * width);
+    let (to_biases, to_outputs) = rest.split_at_mut(width);
+    for (row, units) in units.chunks_exact_mut(width).enumerate() {
+        let (truth, times) = if row < lesson.bought { (1.0, 1.0) } else { (0.0, lesson.thinning) };
+        let (share, chance) = (odds[row] * scale, odds[row] / (1.0 + odds[row]));
+        let slope = lesson.weight * times * (share - truth + calibration * (chance - truth));
+        for (((unit, output), to_output), to_bias) in
+            units.iter_mut().zip(outputs).zip(&mut *to_outputs).zip(&mut *to_biases)
+        {
+            *to_output += slope * *unit;
+            *unit = if *unit > 0.0 { slope * output } else { 0.0 };
+            *to_bias += *unit;
+        }
+        units[0] = slope;
+    }
+    let signals = matrix(bytemuck::cast_slice(&lesson.rows), COUNT);
+    general_mat_mul(
+        1.0,
+        &signals.t(),
+        &matrix(units, width),
+        1.0,
+        &mut matrix_mut(to_inputs, width),
+    );
+}
