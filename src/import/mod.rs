@@ -1,11 +1,46 @@
 //! Reads files as people have them into [`Source`]s.
+//!
+//! A file's bytes are unpacked and decoded (`content`), and their start tells the `syntax`. RDF goes
+//! to its parser. Anything else is a `table` of text, whose header gives a `layout`, by which its
+//! `rows` become statements, orders or customers.
+
+mod cells;
+mod content;
+mod error;
+mod folder;
+mod imports;
+mod layout;
+mod limits;
+mod options;
+mod output;
+mod rdf;
+mod rows;
+mod syntax;
+mod table;
+mod tables;
+mod xml;
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
+use rayon::prelude::*;
 
+use crate::rdf::iri;
+use crate::rdf::vocab::{self, gw};
 use crate::source::Source;
+pub use cells::date::DateOrder;
+pub use cells::number::DecimalMark;
+use content::Content;
+use error::Fault;
+pub use error::ImportError;
+pub use options::{ImportOptions, TableKind};
+use output::Output;
+use syntax::Syntax;
+pub use tables::ColumnUse;
+
+/// The name of the source that standard input gives.
+const STDIN: &str = "stdin";
 
 /// Something to read.
 #[derive(Clone, Debug)]
@@ -23,11 +58,21 @@ pub enum Input {
     },
 }
 
-/// What to do where a file does not speak for itself.
-#[derive(Clone, Debug, Default)]
-pub struct ImportOptions {
-    /// The name of the source, in place of its path.
-    pub source: Option<String>,
+impl Input {
+    /// As the user named it.
+    fn label(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Stdin => STDIN.into(),
+            Self::Bytes { name, .. } => name.clone(),
+        }
+    }
+
+    /// The one path of a regular file, however it was reached.
+    fn stable_path(&self) -> Option<PathBuf> {
+        let Self::Path(path) = self else { return None };
+        path.canonicalize().ok().filter(|path| path.is_file())
+    }
 }
 
 /// One file, read.
@@ -36,16 +81,95 @@ pub struct Imported {
     /// What the file was taken to be, with its counts, in one line.
     pub summary: String,
     pub warnings: Vec<String>,
+    /// How the columns of its tables were read.
+    pub columns: Vec<ColumnUse>,
 }
 
-/// A file that cannot be read.
-#[derive(Debug, thiserror::Error)]
-pub enum ImportError {}
-
+/// Reads all inputs, and the ontologies that they import. `progress` counts bytes.
 pub fn read(
-    _inputs: &[Input],
-    _options: &ImportOptions,
-    _progress: &ProgressBar,
+    inputs: &[Input],
+    options: &ImportOptions,
+    progress: &ProgressBar,
 ) -> Result<Vec<Imported>, ImportError> {
-    todo!()
+    let inputs = expand(inputs)?;
+    let paths: Vec<_> = inputs.iter().map(|input| input.stable_path()).collect();
+    let sizes = paths.iter().flatten().filter_map(|path| path.metadata().ok());
+    progress.set_length(sizes.map(|metadata| metadata.len()).sum());
+    // With several files, `--source` names a folder that holds them.
+    let options_of = |input: &Input| {
+        let (label, mut options) = (input.label(), options.clone());
+        if let Some(name) = options.source.as_mut().filter(|_| inputs.len() > 1) {
+            let is_twin = |other: &&Cow<Input>| file_name(&other.label()) == file_name(&label);
+            let is_unique = inputs.iter().filter(is_twin).count() == 1;
+            *name = format!("{name}/{}", if is_unique { file_name(&label) } else { &label });
+        }
+        options
+    };
+    let read = |input: &Cow<Input>| read_one(input, &options_of(input), progress);
+    let outcomes: Vec<_> = inputs.par_iter().map(read).collect();
+    let mut files = outcomes.into_iter().collect::<Result<_, _>>()?;
+    imports::follow(&mut files, paths, progress)?;
+    Ok(files)
+}
+
+fn file_name(path: &str) -> &str {
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+}
+
+/// Replaces folders by their files, and keeps the first mention of each file.
+fn expand(inputs: &[Input]) -> Result<Vec<Cow<'_, Input>>, ImportError> {
+    let mut files = Vec::new();
+    for input in inputs {
+        match input {
+            Input::Path(path) if path.is_dir() => {
+                let found = folder::files(path).map_err(|fault| fault.in_file(&input.label()))?;
+                files.extend(found.into_iter().map(|path| Cow::Owned(Input::Path(path))));
+            }
+            _ => files.push(Cow::Borrowed(input)),
+        }
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    files.retain(|file| seen.insert(file.stable_path().unwrap_or_else(|| file.label().into())));
+    Ok(files)
+}
+
+fn read_one(
+    input: &Input,
+    options: &ImportOptions,
+    progress: &ProgressBar,
+) -> Result<Imported, ImportError> {
+    let (label, path) = (input.label(), input.stable_path());
+    let name = path.as_ref().map_or_else(|| label.clone(), |path| path.display().to_string());
+    let address = path.and_then(|path| url::Url::from_file_path(path).ok()).map(String::from);
+    let base = options.base.clone().or(address).unwrap_or_else(|| iri::mint("file:///", &label));
+    let mut out = Output::new(options.source.clone().unwrap_or(name), file_name(&label));
+    let content = match input {
+        Input::Path(path) => Content::of_file(path, progress),
+        Input::Stdin => Content::of_stream(std::io::stdin(), progress),
+        Input::Bytes { bytes, .. } => Content::of_bytes(bytes, progress),
+    };
+    match content.and_then(|content| parse(&content, &base, options, &mut out)) {
+        Ok(description) => Ok(out.finish(&label, &description)),
+        Err(fault) => Err(fault.in_file(&label)),
+    }
+}
+
+/// Returns what the content was taken to be.
+fn parse(
+    content: &Content,
+    base: &str,
+    options: &ImportOptions,
+    out: &mut Output,
+) -> Result<String, Fault> {
+    let (kind, table_syntax) = match Syntax::of(content)? {
+        None => ("empty file".into(), None),
+        Some(Syntax::Rdf(syntax)) => (rdf::read(content, syntax, base, out)?.into(), None),
+        Some(syntax) => tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?,
+    };
+    for class in options.class.iter().filter(|_| table_syntax.is_none()) {
+        let class = out.mint(iri::REFERENCE, class);
+        out.state_constant(class, vocab::rdf::TYPE, gw::PRODUCT_CLASS);
+    }
+    out.source.kind.clone_from(&kind);
+    Ok(table_syntax.map_or(kind.clone(), |syntax| format!("{kind} ({syntax})")))
 }

@@ -1,0 +1,43 @@
+//! Customers and their segments. Names, addresses and contacts are left in the file.
+
+use super::{Row, Sheet, each};
+use crate::columns::Interner;
+use crate::import::cells::is_missing;
+use crate::import::error::Result;
+use crate::import::layout::Field;
+use crate::import::output::Output;
+use crate::source::{Customer, pseudonym};
+
+/// The customer's id or, where a table has only a contact, a pseudonym for it.
+pub fn id(row: Row) -> Option<String> {
+    let given = [Field::CustomerId, Field::Contact].map(|field| row.value(field));
+    match given {
+        // WooCommerce gives every guest the id 0.
+        ["" | "0", contact] if !contact.is_empty() => Some(pseudonym(contact)),
+        [id, _] => (!id.is_empty() && !id.eq_ignore_ascii_case("guest")).then(|| id.into()),
+    }
+}
+
+pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
+    let (layout, mut seen) = (sheet.layout, Interner::default());
+    each(sheet, out, |row, out| {
+        let id = match layout.has(Field::Id) && !layout.has(Field::CustomerId) {
+            true => row.required(Field::Id)?.into(),
+            false => id(row).ok_or_else(|| row.fault("the id is empty".into()))?,
+        };
+        let cells = layout.attributes.iter().map(|&at| (&layout.names[at], row.record.get(at)));
+        let kept = cells.filter(|(_, cell)| !is_missing(cell) && !cell.contains('@'));
+        if seen.find(&id).is_some() {
+            out.doubt("an id is repeated, and its last row holds", &id);
+        } else {
+            seen.intern(&id);
+            out.count("customer/customers", 1);
+        }
+        out.source.customers.push(Customer {
+            id,
+            segment: Some(row.value(Field::Segment)).filter(|name| !name.is_empty()).map(Into::into),
+            attributes: kept.map(|(name, cell)| (name.clone(), cell.into())).collect(),
+        });
+        Ok(())
+    })
+}

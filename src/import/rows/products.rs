@@ -1,0 +1,157 @@
+//! Product tables, and what the shops' exports share with them.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::attributes::Attributes;
+use super::sale::Sale;
+use super::{Row, Sheet, each, needs};
+use crate::import::TableKind;
+use crate::import::cells::{self, among, flag, plain_text, unescape};
+use crate::import::error::Result;
+use crate::import::layout::Field;
+use crate::import::output::Output;
+use crate::rdf::vocab::{gw, rdf, schema, xsd};
+use crate::rdf::{TermId, iri};
+
+pub const PRODUCTS: &str = "product/products";
+pub const VARIANTS: &str = "variant/variants";
+
+pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
+    let (mut attributes, mut ids) = (Attributes::new(sheet), Ids::default());
+    let kind = sheet.layout.format.kind;
+    each(sheet, out, |row, out| {
+        let (sale, year) = (Sale::of(row)?, year(row)?);
+        let is_hidden = row.flag(Field::Hidden)? == Some(true) || is_unpublished(row);
+        let id = ids.of(row, out)?;
+        let product = out.mint(iri::PRODUCT, &id);
+        let parent = Some(row.value(Field::VariantOf)).filter(|&parent| parent != id && parent != "0");
+        let parent = parent.filter(|parent| !parent.is_empty());
+        let is_variant = parent.is_some() && kind != TableKind::GoogleMerchant;
+        out.define(product, schema::PRODUCT, if is_variant { VARIANTS } else { PRODUCTS });
+        describe(row, product, out);
+        sale.state(row, product, out);
+        match parent {
+            // WooCommerce names a parent that has no SKU by its number.
+            Some(parent) if parent.starts_with("id:") => {
+                out.state_text(product, schema::IS_VARIANT_OF, parent);
+            }
+            Some(parent) => {
+                let parent = out.mint(iri::PRODUCT, parent);
+                out.state(product, schema::IS_VARIANT_OF, parent);
+            }
+            None => {}
+        }
+        match kind {
+            TableKind::Woocommerce => {
+                let number = row.text(Field::Id);
+                if !number.is_empty() {
+                    out.state_text(product, gw::ALIAS, &format!("id:{number}"));
+                    out.state_text(product, gw::ALIAS, if number == id { "" } else { number });
+                }
+            }
+            TableKind::GoogleMerchant => {
+                row.list(Field::ProductType).for_each(|path| file(product, path, out));
+            }
+            _ => {}
+        }
+        row.list(Field::Category).for_each(|category| file(product, &unescape(category), out));
+        if sheet.layout.has(Field::Level) {
+            file(product, &super::taxonomy::path_of_levels(row), out);
+        }
+        out.state_text(product, schema::SKU, row.value(Field::Sku));
+        state_aliases(row, product, out);
+        if let Some(year) = year {
+            out.state_typed(product, gw::YEAR, year, xsd::INTEGER);
+        }
+        hide_if(is_hidden, product, out);
+        attributes.state_columns(row, product, out);
+        for (name, cell) in row.cells(Field::AttributeName).zip(row.cells(Field::AttributeValue)) {
+            attributes.state_named(row, product, name, cell, out);
+        }
+        Ok(())
+    })
+}
+
+/// Gives ids to the rows of a table that has none.
+#[derive(Default)]
+struct Ids {
+    uses: FxHashMap<String, u32>,
+    rows: u32,
+}
+
+impl Ids {
+    fn of<'a>(&mut self, row: Row<'a>, out: &Output) -> Result<Cow<'a, str>> {
+        let layout = row.sheet.layout;
+        let (name, sku) = (row.text(Field::Name), row.text(Field::Sku));
+        let name = match layout.format.kind {
+            TableKind::Woocommerce if !sku.is_empty() => return Ok(sku.into()),
+            TableKind::Woocommerce if row.text(Field::Id).is_empty() => match row.text(Field::VariantOf) {
+                parent if name.is_empty() && !parent.is_empty() => format!("{parent} variation"),
+                _ => row.required(Field::Name)?.into(),
+            },
+            _ if layout.has(Field::Id) => return Ok(row.required(Field::Id)?.into()),
+            _ if !name.is_empty() => name.into(),
+            _ => {
+                self.rows += 1;
+                return Ok(format!("{}-{}", out.stem(), self.rows).into());
+            }
+        };
+        // Rows of one name are different products: memory of two sizes, a case in two colours.
+        let mut id = name.clone();
+        while self.uses.contains_key(&id) {
+            let uses = self.uses.entry(name.clone()).or_default();
+            *uses += 1;
+            id = format!("{name} #{uses}");
+        }
+        self.uses.insert(id.clone(), 1);
+        Ok(id.into())
+    }
+}
+
+/// States the name, description and needs, and the classes given by `--class`.
+pub fn describe(row: Row, product: TermId, out: &mut Output) {
+    out.state_text(product, schema::NAME, cells::first(row.text(Field::Name)));
+    let description = row.value(Field::Description);
+    if !description.is_empty() {
+        out.state_text(product, schema::DESCRIPTION, &plain_text(description));
+    }
+    row.sheet.options.class.iter().for_each(|class| file(product, class, out));
+    needs::state_lists(row, product, out);
+}
+
+pub fn file(product: TermId, category: &str, out: &mut Output) {
+    if !category.is_empty() && !among(category, "uncategorized uncategorised") {
+        let class = out.mint(iri::CATEGORY, category);
+        out.state(product, rdf::TYPE, class);
+    }
+}
+
+pub fn state_aliases(row: Row, product: TermId, out: &mut Output) {
+    row.list(Field::Alias).for_each(|code| out.state_text(product, gw::ALIAS, cells::code(code)));
+}
+
+pub fn hide_if(is_hidden: bool, product: TermId, out: &mut Output) {
+    if is_hidden {
+        out.state_typed(product, gw::HIDDEN, true, xsd::BOOLEAN);
+        out.count("hidden", 1);
+    }
+}
+
+pub fn is_unpublished(row: Row) -> bool {
+    const WORDS: &str = "-1 draft archived unlisted hidden private pending unpublished disabled \
+        inactive discontinued deleted trash";
+    row.cells(Field::Published).any(|cell| flag(cell) == Some(false) || among(cell, WORDS))
+}
+
+/// A year, or the year of a date.
+fn year(row: Row) -> Result<Option<u16>> {
+    let cell = row.value(Field::Year);
+    if cell.is_empty() || cell == "0" {
+        return Ok(None);
+    }
+    let digits = cell.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4);
+    let year = digits.and_then(|digits| digits.parse().ok());
+    year.map(Some).ok_or_else(|| row.unreadable(Field::Year, "a year of four digits"))
+}
