@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::catalogue::{Catalogue, Node};
 use crate::columns::{Column, Dictionary, Interner, Lists, ListsBuilder, persisted};
 use crate::money::Money;
-use crate::source::{Customer, Orders};
+use crate::source::{Customer, Orders, pseudonym};
 
 /// The number of a customer in a [`History`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,7 +50,7 @@ impl History {
         let nodes: Vec<Option<Node>> = (orders.products.iter())
             .map(|product| Some(catalogue.group(catalogue.ordered_product(&product.key)?)))
             .collect();
-        let mut sorted: Vec<_> = orders.orders.iter().collect();
+        let mut sorted: Vec<_> = orders.orders.iter().filter(|o| !o.lines.is_empty()).collect();
         // Shorter ids first, so that numbered orders keep their sequence.
         sorted.sort_unstable_by_key(|order| (order.time, order.id.len(), order.id.as_str()));
         let purchases = sorted.into_iter().map(|order| Purchase {
@@ -161,7 +161,7 @@ impl History {
     }
 
     pub fn find_customer(&self, id: &str) -> Option<CustomerId> {
-        self.customers.find(id).map(CustomerId)
+        self.customers.find(id).or_else(|| self.customers.find(&pseudonym(id))).map(CustomerId)
     }
 
     pub fn customer_name(&self, customer: CustomerId) -> &str {

@@ -56,7 +56,7 @@ pub use edit::NeedState;
 pub use engine::*;
 pub use export::{ExportFormat, spreadsheet_text};
 pub use filter::{FilterError, Filters};
-pub use import::{ImportError, ImportOptions, Input};
+pub use import::{ColumnUse, DateOrder, DecimalMark, ImportError, ImportOptions, Input, TableKind};
 pub use money::{Money, ParseMoneyError};
 pub use recommend::Strategy;
 pub use sparql::{QueryError, ResultFormat};

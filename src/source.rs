@@ -21,7 +21,7 @@ pub struct Source {
 #[derive(Clone, Default)]
 pub struct Orders {
     pub products: Vec<OrderedProduct>,
-    /// Each id once. An order replaces a stored order of the same id.
+    /// Each id once. An order replaces a stored order of the same id; with no lines, it removes it.
     pub orders: Vec<Order>,
 }
 
@@ -59,4 +59,9 @@ pub struct Customer {
     pub id: String,
     pub segment: Option<String>,
     pub attributes: BTreeMap<String, String>,
+}
+
+/// The id of a customer whom a file knows only by e-mail address or name, which is never stored.
+pub fn pseudonym(contact: &str) -> String {
+    format!("c-{:016x}", xxhash_rust::xxh3::xxh3_64(contact.trim().to_lowercase().as_bytes()))
 }

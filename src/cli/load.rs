@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use goeswith::{Changes, Engine, Files, ImportOptions, LoadReport};
+use goeswith::{Changes, Engine, Files, ImportOptions, LoadReport, Preview};
 
 use super::failure::{Failure, Outcome};
 use super::output::{self, Page};
@@ -13,9 +13,11 @@ pub struct Load {
     /// Files or folders; `-` is standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The name of the source, in place of its path
-    #[arg(long, value_name = "NAME")]
-    source: Option<String>,
+    #[command(flatten)]
+    options: ImportOptions,
+    /// Show what each file is taken to be, how its columns are read and its first rows; store nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 impl Load {
@@ -27,8 +29,11 @@ impl Load {
                 "name the files to load, or try `goeswith load --example supermarket`".into(),
             ));
         }
-        let options = ImportOptions { source: self.source };
-        let files = Files::read_with(&inputs, &options, &output::progress("reading"))?;
+        let files = Files::read_with(&inputs, &self.options, &output::progress("reading"))?;
+        if self.dry_run {
+            files.warnings().for_each(output::warn);
+            return shop.print(&files.preview(), lay_out_preview);
+        }
         let progress = output::progress("storing and learning");
         let report = Engine::create(shop.store())?.load(files)?;
         drop(progress);
@@ -64,4 +69,16 @@ fn lay_out(report: &LoadReport, page: &mut Page) {
     if report.total == Changes::default() {
         page.line("No class, product or order was added, changed or removed.");
     }
+}
+
+fn lay_out_preview(preview: &Preview, page: &mut Page) {
+    for file in &preview.files {
+        page.line(format_args!("{}: {}", file.source, file.summary));
+        let rows = file.columns.iter().map(|column| {
+            let cell = |row| column.first_rows.get(row).cloned().unwrap_or_default();
+            [column.column.clone(), column.read_as.clone(), cell(0), cell(1), cell(2)]
+        });
+        page.table(&["column", "read as", "row 1", "row 2", "row 3"], rows);
+    }
+    page.line("Nothing was stored.");
 }

@@ -5,7 +5,7 @@ use indicatif::ProgressBar;
 
 use super::Error;
 use crate::catalogue::LookupError;
-use crate::import::{self, ImportOptions, Imported, Input};
+use crate::import::{self, ColumnUse, ImportOptions, Imported, Input};
 
 static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
@@ -31,6 +31,26 @@ pub struct Files {
     pub(crate) imported: Vec<Imported>,
 }
 
+/// What a load would read.
+#[derive(Clone, Debug, serde::Serialize, utoipa::ToSchema)]
+pub struct Preview {
+    /// The files given, and the ontologies that they import.
+    pub files: Vec<PreviewedFile>,
+}
+
+/// One file of a [`Preview`].
+#[derive(Clone, Debug, serde::Serialize, utoipa::ToSchema)]
+pub struct PreviewedFile {
+    /// The name of its source.
+    pub source: String,
+    /// What it was taken to be.
+    pub kind: String,
+    /// Its kind, syntax and counts in one line.
+    pub summary: String,
+    /// The columns of its tables.
+    pub columns: Vec<ColumnUse>,
+}
+
 impl Files {
     /// Reads files and folders, telling each file's kind from its content.
     pub fn read(
@@ -52,6 +72,17 @@ impl Files {
         progress: &ProgressBar,
     ) -> Result<Self, Error> {
         Ok(Self { imported: import::read(inputs, options, progress)? })
+    }
+
+    /// What each file was taken to be, and how its columns were read.
+    pub fn preview(&self) -> Preview {
+        let file = |file: &Imported| PreviewedFile {
+            source: file.source.name.clone(),
+            kind: file.source.kind.clone(),
+            summary: file.summary.clone(),
+            columns: file.columns.clone(),
+        };
+        Preview { files: self.imported.iter().map(file).collect() }
     }
 
     /// What is doubtful in the files, though usable.

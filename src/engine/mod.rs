@@ -21,7 +21,7 @@ pub use degree::{
 };
 pub use describe::{Description, Info, Named, StatedNeed};
 pub use error::Error;
-pub use files::{Files, example, example_names};
+pub use files::{Files, Preview, PreviewedFile, example, example_names};
 pub use list::{Item, List};
 pub use load::{LoadReport, LoadedFile};
 pub use query::QueryRequest;

@@ -120,7 +120,8 @@ impl Content {
     /// The text in UTF-8. A byte-order mark overrides the guessed encoding.
     pub fn text(&self) -> Result<impl BufRead + '_> {
         let counted = Watched::new(self.raw()?, |read| {
-            self.progress.inc(read.saturating_sub(self.furthest.fetch_max(read, Ordering::Relaxed)));
+            self.progress
+                .inc(read.saturating_sub(self.furthest.fetch_max(read, Ordering::Relaxed)));
             Ok(())
         });
         let decoded = DecodeReaderBytesBuilder::new()

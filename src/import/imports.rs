@@ -48,11 +48,14 @@ pub fn follow(
             }
             let folder = paths[at].as_deref().and_then(Path::parent);
             let mut is_found = false;
-            for (path, is_named) in folder.map(|folder| candidates(folder, &wanted)).unwrap_or_default() {
+            for (path, is_named) in
+                folder.map(|folder| candidates(folder, &wanted)).unwrap_or_default()
+            {
                 if paths.contains(&Some(path.clone())) {
                     is_found = is_named && paths[at].as_ref() != Some(&path);
                 } else {
-                    match read_one(&Input::Path(path.clone()), &ImportOptions::default(), progress) {
+                    match read_one(&Input::Path(path.clone()), &ImportOptions::default(), progress)
+                    {
                         Ok(file) if is_named || declares(&file.source.document, &wanted) => {
                             files.push(file);
                             paths.push(Some(path));

@@ -37,7 +37,7 @@ pub use error::ImportError;
 pub use options::{ImportOptions, TableKind};
 use output::Output;
 use syntax::Syntax;
-pub use tables::ColumnUse;
+pub use tables::{ColumnUse, plain_table};
 
 /// The name of the source that standard input gives.
 const STDIN: &str = "stdin";
@@ -65,6 +65,14 @@ impl Input {
             Self::Path(path) => path.display().to_string(),
             Self::Stdin => STDIN.into(),
             Self::Bytes { name, .. } => name.clone(),
+        }
+    }
+
+    fn open(&self, progress: &ProgressBar) -> Result<Content, Fault> {
+        match self {
+            Self::Path(path) => Content::of_file(path, progress),
+            Self::Stdin => Content::of_stream(std::io::stdin(), progress),
+            Self::Bytes { bytes, .. } => Content::of_bytes(bytes, progress),
         }
     }
 
@@ -143,12 +151,7 @@ fn read_one(
     let address = path.and_then(|path| url::Url::from_file_path(path).ok()).map(String::from);
     let base = options.base.clone().or(address).unwrap_or_else(|| iri::mint("file:///", &label));
     let mut out = Output::new(options.source.clone().unwrap_or(name), file_name(&label));
-    let content = match input {
-        Input::Path(path) => Content::of_file(path, progress),
-        Input::Stdin => Content::of_stream(std::io::stdin(), progress),
-        Input::Bytes { bytes, .. } => Content::of_bytes(bytes, progress),
-    };
-    match content.and_then(|content| parse(&content, &base, options, &mut out)) {
+    match input.open(progress).and_then(|content| parse(&content, &base, options, &mut out)) {
         Ok(description) => Ok(out.finish(&label, &description)),
         Err(fault) => Err(fault.in_file(&label)),
     }
@@ -164,7 +167,9 @@ fn parse(
     let (kind, table_syntax) = match Syntax::of(content)? {
         None => ("empty file".into(), None),
         Some(Syntax::Rdf(syntax)) => (rdf::read(content, syntax, base, out)?.into(), None),
-        Some(syntax) => tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?,
+        Some(syntax) => {
+            tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?
+        }
     };
     for class in options.class.iter().filter(|_| table_syntax.is_none()) {
         let class = out.mint(iri::REFERENCE, class);

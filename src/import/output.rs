@@ -80,7 +80,13 @@ impl Output {
         }
     }
 
-    pub fn state_typed(&mut self, subject: TermId, predicate: &'static str, value: impl Display, of: &str) {
+    pub fn state_typed(
+        &mut self,
+        subject: TermId,
+        predicate: &'static str,
+        value: impl Display,
+        of: &str,
+    ) {
         self.scratch.clear();
         write!(self.scratch, "{value}").expect("a string takes any text");
         let object = self.source.document.terms.typed(&self.scratch, of);

@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
+use super::cells::key;
 use super::content::Content;
-use super::error::{Result, Scope, quote};
+use super::error::{Fault, Result, Scope, quote};
 use super::layout::{self, Layout};
 use super::output::Output;
 use super::rows::{self, Sheet};
 use super::syntax::Syntax;
 use super::table::{Hints, Table};
-use super::{ImportOptions, TableKind};
+use super::{ImportError, ImportOptions, Input, TableKind};
 
 /// How many rows a preview shows.
 const PREVIEWED: usize = 3;
@@ -41,7 +42,8 @@ pub fn read(
     let mut tables = Table::all(content, syntax, &hints)?;
     tables.retain(|table| !table.heading.names.is_empty());
     let name = out.file_name().to_owned();
-    let layouts: Vec<_> = tables.iter().map(|table| layout::layout(table, &name, options)).collect();
+    let layouts: Vec<_> =
+        tables.iter().map(|table| layout::layout(table, &name, options)).collect();
     let (any_known, mut titles) = (layouts.iter().any(Result::is_ok), Vec::new());
     for (table, layout) in tables.iter().zip(layouts) {
         let sheet = table.sheet().filter(|_| tables.len() > 1);
@@ -81,4 +83,29 @@ fn preview(table: &Table, layout: &Layout) -> Vec<ColumnUse> {
         }
     };
     layout.names.iter().enumerate().map(describe).collect()
+}
+
+/// A row's line and cells.
+pub type PlainRow = (u32, Vec<String>);
+
+/// The header and rows of a small table that is no part of a shop, such as a file of settings.
+pub fn plain_table(
+    input: &Input,
+    known_columns: &[&str],
+) -> Result<(Vec<String>, Vec<PlainRow>), ImportError> {
+    let read = || {
+        let content = input.open(&indicatif::ProgressBar::hidden())?;
+        let is_name = |name: &str| known_columns.iter().any(|known| key(known) == key(name));
+        let hints = Hints { is_name: &is_name, headless: false };
+        let syntax = Syntax::of(&content)?.unwrap_or(Syntax::Delimited);
+        let table = Table::all(&content, syntax, &hints)?.into_iter().next();
+        let table = table.ok_or_else(|| Fault::unrecognised("the file holds no table"))?;
+        let mut rows = Vec::new();
+        table.scan(&mut |record| {
+            rows.push((record.line, record.iter().map(String::from).collect()));
+            record.damage.as_ref().map_or(Ok(true), |cause| Err(Fault::at(record.line, cause)))
+        })?;
+        Ok((table.heading.names, rows))
+    };
+    read().map_err(|fault: Fault| fault.in_file(&input.label()))
 }

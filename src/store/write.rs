@@ -73,9 +73,12 @@ impl Record<'_> {
             catalogue_changed |= statements > 0 || self.statement_count(&source.name)? > 0;
             self.database.execute("DELETE FROM chunks WHERE source = $1", &[name])?;
             self.database.execute("DELETE FROM customers WHERE source = $1", &[name])?;
-            let [statements, orders, customers] =
-                [statements, source.orders.orders.len(), source.customers.len()]
-                    .map(|n| Integer(n as i64));
+            let [statements, orders, customers] = [
+                statements,
+                source.orders.orders.iter().filter(|order| !order.lines.is_empty()).count(),
+                source.customers.len(),
+            ]
+            .map(|n| Integer(n as i64));
             let (kind, version) = (Text(&source.kind), Integer(self.next_version()));
             let row = [name, kind, version, Integer(place), statements, orders, customers];
             self.database.upsert(&SOURCES, &mut |write| write(&row))?;
@@ -192,7 +195,11 @@ impl Record<'_> {
         let numbers = self.put_products(&orders.products, is_load)?;
         let version = Integer(self.next_version());
         // In key order, the index is filled a page at a time.
-        let mut sorted: Vec<_> = orders.orders.iter().collect();
+        let (void, mut sorted): (Vec<_>, Vec<_>) =
+            orders.orders.iter().partition(|order| order.lines.is_empty());
+        for order in void {
+            self.database.execute("DELETE FROM orders WHERE id = $1", &[Text(&order.id)])?;
+        }
         sorted.sort_unstable_by_key(|order| &order.id);
         let mut lines = Vec::new();
         self.database.upsert(&ORDERS, &mut |write| {

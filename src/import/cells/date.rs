@@ -40,7 +40,9 @@ impl Moment {
         let seconds = time_of_day(time)?;
         let runs = |of: fn(char) -> bool| date.split(move |c| !of(c)).filter(|run| !run.is_empty());
         let is_month = |word: &str| {
-            MONTHS.iter().position(|month| word.get(..3).is_some_and(|w| w.eq_ignore_ascii_case(month)))
+            MONTHS
+                .iter()
+                .position(|month| word.get(..3).is_some_and(|w| w.eq_ignore_ascii_case(month)))
         };
         let month = runs(char::is_alphabetic).find_map(is_month).map(|at| at as i64 + 1);
         let numbers: Vec<&str> = runs(|c| c.is_ascii_digit()).collect();
@@ -110,7 +112,8 @@ fn time_of_day(text: &str) -> Option<i64> {
     let end = text.find(|c: char| !c.is_ascii_digit() && c != ':' && c != '.');
     let (clock, rest) = text.split_at(end.unwrap_or(text.len()));
     let mut parts = clock.split('.').next()?.split(':').map(|part| part.parse::<u8>().ok());
-    let (mut hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
+    let (mut hour, minute, second) =
+        (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
     let rest = rest.trim().to_ascii_uppercase().replace('.', "");
     let mut zone = rest.as_str();
     if let Some(after) = zone.strip_prefix("AM").or_else(|| zone.strip_prefix("PM")) {

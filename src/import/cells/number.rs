@@ -42,11 +42,14 @@ impl Number {
         start -= usize::from(lead.is_some_and(|lead| !lead.ends_with(char::is_alphabetic)));
         let (before, after) = (&cell[..start], cell[end..].replace(",-", "").replace(".-", ""));
         let in_brackets = before.contains('(') && after.contains(')');
-        let sign = if in_brackets || before.contains('-') || after.contains('-') { -1.0 } else { 1.0 };
+        let sign =
+            if in_brackets || before.contains('-') || after.contains('-') { -1.0 } else { 1.0 };
         (is_unit(before) && is_unit(&after)).then_some(())?;
         Some(match unsigned(&cell[start..end])? {
             Self::Sure(value, mark) => Self::Sure(sign * value, mark),
-            Self::Either { point, comma } => Self::Either { point: sign * point, comma: sign * comma },
+            Self::Either { point, comma } => {
+                Self::Either { point: sign * point, comma: sign * comma }
+            }
         })
     }
 
@@ -97,7 +100,8 @@ fn spelt(digits: &str, decimal: char, thousands: char) -> Option<f64> {
     let value: f64 = if all_digits(whole) && (decimal == '.' || whole.len() == digits.len()) {
         digits.parse().ok()?
     } else {
-        let groups = || whole.split(|c: char| c == thousands || c.is_whitespace() || "'’".contains(c));
+        let groups =
+            || whole.split(|c: char| c == thousands || c.is_whitespace() || "'’".contains(c));
         let last = groups().count() - 1;
         // Groups of two are India's lakhs and crores.
         let fits = |(at, group): (usize, &str)| match at {
@@ -134,13 +138,17 @@ mod tests {
             ("159.00 USD", 159.0),
         ];
         for (cell, value) in cases {
-            assert!(matches!(Number::parse(cell), Some(Number::Sure(v, _)) if v == value), "{cell}");
+            assert!(
+                matches!(Number::parse(cell), Some(Number::Sure(v, _)) if v == value),
+                "{cell}"
+            );
         }
     }
 
     #[test]
     fn other_text_is_no_number() {
-        for cell in ["", ".", "1.2k", "10-20", "1.2.3", "12 34", "inf", "1e999", "ask", "5%", "<5"] {
+        for cell in ["", ".", "1.2k", "10-20", "1.2.3", "12 34", "inf", "1e999", "ask", "5%", "<5"]
+        {
             assert_eq!(Number::parse(cell), None, "{cell}");
         }
     }

@@ -42,7 +42,10 @@ pub fn is_known_name(name: &str) -> bool {
         let lists = FORMATS.iter().flat_map(|format| {
             format.fields.iter().map(|field| field.1).chain(format.signature.iter().copied())
         });
-        lists.flat_map(str::split_ascii_whitespace).map(|name| name.trim_start_matches('?')).collect()
+        lists
+            .flat_map(str::split_ascii_whitespace)
+            .map(|name| name.trim_start_matches('?'))
+            .collect()
     });
     names::keys(name).iter().any(|key| {
         let numbered = key.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -53,7 +56,9 @@ pub fn is_known_name(name: &str) -> bool {
 pub fn layout(table: &Table, file_name: &str, options: &ImportOptions) -> Result<Layout> {
     let format = match options.kind {
         Some(TableKind::Unspsc) if is_wide_unspsc(table) => &formats::WIDE_UNSPSC,
-        Some(kind) => FORMATS.iter().find(|format| format.kind == kind).expect("a format of each kind"),
+        Some(kind) => {
+            FORMATS.iter().find(|format| format.kind == kind).expect("a format of each kind")
+        }
         None => detect(table, file_name, options)?,
     };
     let mut layout = Layout::new(format, table, options)?;
@@ -75,7 +80,9 @@ fn is_signed(format: &Format, table: &Table) -> bool {
     let keys: Vec<_> = table.heading.names.iter().map(|name| names::keys(name)).collect();
     let is_there = |known: &&str| keys.iter().any(|keys| names::is_among(keys, known));
     // A table with needs is one of ours, whatever else it has.
-    !format.signature.is_empty() && format.signature.iter().all(is_there) && !is_there(&"need needs")
+    !format.signature.is_empty()
+        && format.signature.iter().all(is_there)
+        && !is_there(&"need needs")
 }
 
 fn detect(table: &Table, file_name: &str, options: &ImportOptions) -> Result<&'static Format> {
@@ -96,7 +103,11 @@ fn detect(table: &Table, file_name: &str, options: &ImportOptions) -> Result<&'s
 }
 
 fn links(file_name: &str) -> Result<&'static Format> {
-    let named = [("upsell", &shops::UP_SELLS), ("crosssell", &shops::CROSS_SELLS), ("related", &shops::LINKS)];
+    let named = [
+        ("upsell", &shops::UP_SELLS),
+        ("crosssell", &shops::CROSS_SELLS),
+        ("related", &shops::LINKS),
+    ];
     let name = key(file_name);
     match named.iter().filter(|kind| name.contains(kind.0)).collect::<Vec<_>>()[..] {
         [kind] => Ok(kind.1),
@@ -133,7 +144,9 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
     };
     let is_unspsc = |list: &Layout| {
         list.columns(Id).iter().any(|&at| holds_codes(table, at))
-            && spare(list).iter().all(|keys| names::is_among(keys, "level* type version synonym* acronym id"))
+            && spare(list)
+                .iter()
+                .all(|keys| names::is_among(keys, "level* type version synonym* acronym id"))
     };
     let is_customers = |customers: &Layout| {
         customers.has(CustomerId)
@@ -141,8 +154,11 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
             || !is_sold && !is_filed && customers.column_named("*segment customer*").is_some()
     };
     let is_taxonomy = |taxonomy: &Layout| {
-        let names_category = taxonomy.column_named("path categorypath fullpath categoryid").is_some();
-        spare(taxonomy).is_empty() && taxonomy.lacks().is_none() && (names_category || !taxonomy.has(Id))
+        let names_category =
+            taxonomy.column_named("path categorypath fullpath categoryid").is_some();
+        spare(taxonomy).is_empty()
+            && taxonomy.lacks().is_none()
+            && (names_category || !taxonomy.has(Id))
     };
     let is_item = |name: &String| names::is_among(&names::keys(name), "item# product#");
     Ok(if table.heading.names.iter().all(is_item) {
@@ -177,7 +193,9 @@ fn by_shape(table: &Table) -> Result<&'static Format> {
     let is_ragged = extents().min() != extents().max();
     let has_gaps = table.sample.iter().any(|row| row.filled().count() < row.extent());
     let mut cells = table.sample.iter().flat_map(Record::filled);
-    let is_item = |cell: &str| cell.len() < 120 && (cell.parse::<u64>().is_ok() || cell.parse::<f64>().is_err());
+    let is_item = |cell: &str| {
+        cell.len() < 120 && (cell.parse::<u64>().is_ok() || cell.parse::<f64>().is_err())
+    };
     if extents().all(|extent| extent == 2) && holds_codes(table, 0) && !is_numeric(table) {
         Ok(&formats::UNSPSC)
     } else if is_ragged && !has_gaps && cells.all(is_item) && !starts_with_ids(table) {
@@ -214,7 +232,8 @@ fn holds_codes(table: &Table, column: usize) -> bool {
 }
 
 fn is_wide_unspsc(table: &Table) -> bool {
-    let is_level = |name: &String| names::is_among(&names::keys(name), formats::WIDE_UNSPSC.signature[0]);
+    let is_level =
+        |name: &String| names::is_among(&names::keys(name), formats::WIDE_UNSPSC.signature[0]);
     let is_priced = |name: &String| names::is_among(&names::keys(name), "price sku productid");
     let mut names = table.heading.names.iter().enumerate();
     is_signed(&formats::WIDE_UNSPSC, table)

@@ -57,7 +57,10 @@ pub const PRODUCTS: Format = Format {
             "name productname title producttitle itemname itemtitle displayname product item label \
              labels article articlename bezeichnung produktname nom nombre nome ?model ?modelname",
         ),
-        (Description, "description productdescription itemdescription longdescription beschreibung"),
+        (
+            Description,
+            "description productdescription itemdescription longdescription beschreibung",
+        ),
         (
             Level,
             "level# categorylevel# category# catlevel# cat# department maincategory subcategory \
@@ -90,7 +93,10 @@ pub const PRODUCTS: Format = Format {
         ),
         (Need, NEED),
         (OptionalNeed, OPTIONAL_NEED),
-        (Published, "?published ?ispublished ?status ?active ?isactive ?enabled ?visible ?visibility"),
+        (
+            Published,
+            "?published ?ispublished ?status ?active ?isactive ?enabled ?visible ?visibility",
+        ),
         (Hidden, "hidden ishidden discontinued"),
         (VariantOf, "variantof isvariantof parentsku parentproductid itemgroupid parentid parent"),
     ],
@@ -220,7 +226,10 @@ pub const UNSPSC: Format = Format {
     title: "UNSPSC list",
     fields: &[
         (Id, "code unspsc unspsccode commoditycode commodity"),
-        (Name, "title name unspsctitle commoditytitle commodityname label unspscdescription description"),
+        (
+            Name,
+            "title name unspsctitle commoditytitle commodityname label unspscdescription description",
+        ),
         (Key, "key"),
         (ParentKey, "parentkey"),
         (IsA, "parent parentcode"),
@@ -232,7 +241,11 @@ pub const UNSPSC: Format = Format {
 
 /// Its codes and titles pair up by level.
 pub const WIDE_UNSPSC: Format = Format {
-    signature: &["segment segmentcode segmentid", "family familycode familyid", "class classcode classid"],
+    signature: &[
+        "segment segmentcode segmentid",
+        "family familycode familyid",
+        "class classcode classid",
+    ],
     fields: &[],
     required: &[],
     ..UNSPSC

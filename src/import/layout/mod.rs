@@ -76,7 +76,9 @@ impl Layout {
             };
             // A first column with no name numbers the rows.
             let is_index = column == 0 && table.heading.is_given && given[0].is_empty();
-            is_wanted && !is_index && (layout.field_of(column).is_none() || shared.contains(&column))
+            is_wanted
+                && !is_index
+                && (layout.field_of(column).is_none() || shared.contains(&column))
         };
         layout.attributes = (0..given.len()).filter(is_attribute).collect();
         Ok(layout)
@@ -88,7 +90,8 @@ impl Layout {
         })?;
         let fields = || self.format.fields.iter().map(|field| field.0);
         let by_name = fields().find(|field| key(&field.name()) == key(name));
-        let mut by_synonym = self.format.fields.iter().filter(|f| names::is_among(&[key(name)], f.1));
+        let mut by_synonym =
+            self.format.fields.iter().filter(|f| names::is_among(&[key(name)], f.1));
         let field = by_name.or_else(|| Some(by_synonym.next()?.0)).ok_or_else(|| {
             Fault::unrecognised(format!(
                 "{} is no field of {}, which has {}; --as KIND chooses another kind",
@@ -113,9 +116,10 @@ impl Layout {
         let Some(name) = table.heading.names.first().filter(|_| table.heading.is_given) else {
             return;
         };
-        let says_id = ["_id", " id", "-id", ".id"].iter().any(|end| name.to_lowercase().ends_with(end))
-            || name.ends_with("Id")
-            || name.ends_with("ID") && name.contains(char::is_lowercase);
+        let says_id =
+            ["_id", " id", "-id", ".id"].iter().any(|end| name.to_lowercase().ends_with(end))
+                || name.ends_with("Id")
+                || name.ends_with("ID") && name.contains(char::is_lowercase);
         let is_id = says_id || name.is_empty() && !self.has(Field::Name);
         let is_free = !self.has(Field::Id) && self.field_of(0).is_none();
         if is_id && is_free && distinct(table, 0) == table.sample.len() {

@@ -56,7 +56,11 @@ pub const SHOPIFY_ORDERS: Format = Format {
 pub const WOOCOMMERCE: Format = Format {
     kind: TableKind::Woocommerce,
     title: "WooCommerce products",
-    signature: &["id sku", "visibilityincatalog visibilityincatalogue crosssells upsells regularprice", WOO_OWN],
+    signature: &[
+        "id sku",
+        "visibilityincatalog visibilityincatalogue crosssells upsells regularprice",
+        WOO_OWN,
+    ],
     fields: &[
         (Id, "id"),
         (Sku, "sku"),
@@ -165,5 +169,8 @@ pub const LINKS: Format = Format {
 pub const CROSS_SELLS: Format =
     Format { kind: TableKind::Crosssell, title: "Magento cross-sell links", ..LINKS };
 
-pub const UP_SELLS: Format =
-    Format { kind: TableKind::Upsell, title: "Magento up-sell links, which state no need", ..LINKS };
+pub const UP_SELLS: Format = Format {
+    kind: TableKind::Upsell,
+    title: "Magento up-sell links, which state no need",
+    ..LINKS
+};

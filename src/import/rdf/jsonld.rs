@@ -40,9 +40,11 @@ pub fn read(content: &Content, base: &str) -> Result<Document> {
     let quads = parser.for_slice(&text).with_document_loader(|address| {
         let host = url::Url::parse(address).ok().and_then(|url| url.host_str().map(String::from));
         match host.as_deref() {
-            Some("schema.org" | "www.schema.org") => {
-                Ok(LoadedDocument { url: address.into(), content: schema_context(), format: format() })
-            }
+            Some("schema.org" | "www.schema.org") => Ok(LoadedDocument {
+                url: address.into(),
+                content: schema_context(),
+                format: format(),
+            }),
             _ => Err("contexts are never fetched; put this one in the file's @context".into()),
         }
     });

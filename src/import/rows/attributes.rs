@@ -36,7 +36,14 @@ impl Attributes {
     }
 
     /// An attribute whose name stands in a cell.
-    pub fn state_named(&mut self, row: Row, product: TermId, name: &str, cell: &str, out: &mut Output) {
+    pub fn state_named(
+        &mut self,
+        row: Row,
+        product: TermId,
+        name: &str,
+        cell: &str,
+        out: &mut Output,
+    ) {
         for value in row.split(cell).filter(|_| !name.is_empty()) {
             let property = self.property(name, out);
             state(row, product, property, value, out);
@@ -79,7 +86,9 @@ fn datatype(value: &str) -> &'static str {
     match &digits[whole..] {
         _ if whole > 1 && digits[0] == b'0' => xsd::STRING,
         [] if (1..=18).contains(&whole) => xsd::INTEGER,
-        [b'.', fraction @ ..] if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => {
+        [b'.', fraction @ ..]
+            if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) =>
+        {
             xsd::DECIMAL
         }
         [b'.' | b'e' | b'E', ..]

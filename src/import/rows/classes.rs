@@ -18,7 +18,9 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         out.define(class, owl::CLASS, CLASSES);
         out.state_text(class, rdfs::LABEL, row.text(Field::Name));
         out.state_text(class, schema::DESCRIPTION, row.value(Field::Description));
-        links.extend(row.list(Field::IsA).map(|parent| (class, unescape(parent).into_owned(), out.line)));
+        links.extend(
+            row.list(Field::IsA).map(|parent| (class, unescape(parent).into_owned(), out.line)),
+        );
         needs::state_lists(row, class, out);
         Ok(())
     })?;

@@ -35,7 +35,9 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         }
         out.source.customers.push(Customer {
             id,
-            segment: Some(row.value(Field::Segment)).filter(|name| !name.is_empty()).map(Into::into),
+            segment: Some(row.value(Field::Segment))
+                .filter(|name| !name.is_empty())
+                .map(Into::into),
             attributes: kept.map(|(name, cell)| (name.clone(), cell.into())).collect(),
         });
         Ok(())

@@ -26,14 +26,17 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
     sheet.table.scan(&mut |record| {
         let row = Row { sheet, record };
         claimed.extend(variants(row).map(String::from));
-        defaults.extend(row.text(Field::StoreView).is_empty().then(|| row.text(Field::Id).to_owned()));
+        defaults
+            .extend(row.text(Field::StoreView).is_empty().then(|| row.text(Field::Id).to_owned()));
         Ok(true)
     })?;
     let mut attributes = Attributes::new(sheet);
     each(sheet, out, |row, out| {
         let (sku, mut sale) = (row.required(Field::Id)?, Sale::of(row)?);
         let product = out.mint(iri::PRODUCT, sku);
-        if !row.text(Field::StoreView).is_empty() && (defaults.contains(sku) || out.is_defined(product)) {
+        if !row.text(Field::StoreView).is_empty()
+            && (defaults.contains(sku) || out.is_defined(product))
+        {
             out.count("store view's row left out/store views' rows left out", 1);
             return Ok(());
         }
@@ -62,7 +65,9 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
             out.state(variant, schema::IS_VARIANT_OF, product);
         }
         attributes.state_columns(row, product, out);
-        for (name, cell) in pairs(row.text(Field::Attributes)).filter(|pair| !among(pair.0, SETTINGS)) {
+        for (name, cell) in
+            pairs(row.text(Field::Attributes)).filter(|pair| !among(pair.0, SETTINGS))
+        {
             attributes.state_named(row, product, name, &cell.replace("\"|\"", "|"), out);
         }
         Ok(())

@@ -97,7 +97,9 @@ fn check(record: &Record, sheet: &Sheet, (fewest, most): (usize, usize)) -> Resu
         Some(cause) => Err(Fault::row(line, cause)),
         None if width > most && record.extent() > most => Err(Fault::row(
             line,
-            format!("the row has {width} cells for {columns} columns; quote a cell that holds the separator"),
+            format!(
+                "the row has {width} cells for {columns} columns; quote a cell that holds the separator"
+            ),
         )),
         None if width < fewest => {
             Err(Fault::row(line, format!("the row has only {width} of {columns} cells")))

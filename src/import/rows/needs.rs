@@ -38,9 +38,14 @@ pub fn need(row: Row, out: &mut Output) -> Result<()> {
     let is_optional = row.flag(Field::Optional)? == Some(true);
     let owner = out.mint(iri::REFERENCE, id);
     let stated = row.list(Field::Need).map(|need| (need, is_optional));
-    for (need, is_optional) in stated.chain(row.list(Field::OptionalNeed).map(|need| (need, true))) {
+    for (need, is_optional) in stated.chain(row.list(Field::OptionalNeed).map(|need| (need, true)))
+    {
         let need = unescape(need);
-        out.state_reference(owner, if is_optional { gw::OPTIONALLY_NEEDS } else { gw::NEEDS }, &need);
+        out.state_reference(
+            owner,
+            if is_optional { gw::OPTIONALLY_NEEDS } else { gw::NEEDS },
+            &need,
+        );
         out.count(if is_optional { "optional need/optional needs" } else { "need/needs" }, 1);
         if quantity.is_some() || row.list(Field::MetBy).next().is_some() {
             let details = out.document().new_blank();
@@ -59,7 +64,8 @@ pub fn need(row: Row, out: &mut Output) -> Result<()> {
 pub fn rule(row: Row, out: &mut Output) -> Result<()> {
     let (class, attribute) = (row.required(Field::Class)?, row.required(Field::Attribute)?);
     let test = TESTS.into_iter().find(|test| key(test) == key(row.text(Field::Test)));
-    let test = test.ok_or_else(|| row.unreadable(Field::Test, &format!("one of {}", TESTS.join(", "))))?;
+    let test =
+        test.ok_or_else(|| row.unreadable(Field::Test, &format!("one of {}", TESTS.join(", "))))?;
     let numbers = [(gw::FACTOR, row.number(Field::Factor)?), (gw::PLUS, row.number(Field::Plus)?)];
     if row.text(Field::Value).is_empty() {
         row.required(Field::OtherClass)?;
@@ -76,7 +82,9 @@ pub fn rule(row: Row, out: &mut Output) -> Result<()> {
     out.state_text(rule, gw::OTHER_ATTRIBUTE, row.text(Field::OtherAttribute));
     row.list(Field::Value).for_each(|value| out.state_text(rule, gw::VALUE, value));
     for (predicate, number) in numbers {
-        number.into_iter().for_each(|number| out.state_typed(rule, predicate, number, xsd::DECIMAL));
+        number
+            .into_iter()
+            .for_each(|number| out.state_typed(rule, predicate, number, xsd::DECIMAL));
     }
     out.count("rule/rules", 1);
     Ok(())

@@ -116,7 +116,8 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
             void.extend((is_shopify && quantity > 0.0).then_some(at));
             out.count(RETURNS, 1);
         } else if product.is_empty() {
-            let separators: &[char] = if listed.contains([';', '|', cells::JOINER]) { &[';', '|'] } else { &[','] };
+            let separators: &[char] =
+                if listed.contains([';', '|', cells::JOINER]) { &[';', '|'] } else { &[','] };
             cells::list(listed, separators).for_each(|key| ledger.add(at, key, "", 1.0, None));
         } else {
             ledger.add(at, product, name, quantity as f32, price);
@@ -134,7 +135,8 @@ fn is_void(row: Row) -> bool {
     const WORDS: &str = "cancelled canceled refunded returned return voided void failed \
         wccancelled wcrefunded wcfailed";
     let (status, cancelled) = (row.text(Field::Status), row.value(Field::Cancelled));
-    !status.is_empty() && among(&key(status), WORDS) || !cancelled.is_empty() && flag(cancelled) != Some(false)
+    !status.is_empty() && among(&key(status), WORDS)
+        || !cancelled.is_empty() && flag(cancelled) != Some(false)
 }
 
 pub fn read_baskets(sheet: &Sheet, out: &mut Output) -> Result<()> {

@@ -26,7 +26,8 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         let is_hidden = row.flag(Field::Hidden)? == Some(true) || is_unpublished(row);
         let id = ids.of(row, out)?;
         let product = out.mint(iri::PRODUCT, &id);
-        let parent = Some(row.value(Field::VariantOf)).filter(|&parent| parent != id && parent != "0");
+        let parent =
+            Some(row.value(Field::VariantOf)).filter(|&parent| parent != id && parent != "0");
         let parent = parent.filter(|parent| !parent.is_empty());
         let is_variant = parent.is_some() && kind != TableKind::GoogleMerchant;
         out.define(product, schema::PRODUCT, if is_variant { VARIANTS } else { PRODUCTS });
@@ -87,7 +88,9 @@ impl Ids {
         let (name, sku) = (row.text(Field::Name), row.text(Field::Sku));
         let name = match layout.format.kind {
             TableKind::Woocommerce if !sku.is_empty() => return Ok(sku.into()),
-            TableKind::Woocommerce if row.text(Field::Id).is_empty() => match row.text(Field::VariantOf) {
+            TableKind::Woocommerce if row.text(Field::Id).is_empty() => match row
+                .text(Field::VariantOf)
+            {
                 parent if name.is_empty() && !parent.is_empty() => format!("{parent} variation"),
                 _ => row.required(Field::Name)?.into(),
             },

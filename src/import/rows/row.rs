@@ -103,7 +103,10 @@ impl<'a> Row<'a> {
         mark.map(|mark| number.by(mark)).ok_or_else(|| {
             let cell = quote(self.record.get(column));
             let cause = "may have decimals or thousands, and no other number in its column tells";
-            Fault::at(self.record.line, format!("{cell} {cause}; add --decimal point or --decimal comma"))
+            Fault::at(
+                self.record.line,
+                format!("{cell} {cause}; add --decimal point or --decimal comma"),
+            )
         })
     }
 

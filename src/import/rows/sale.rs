@@ -81,7 +81,11 @@ fn availability(cell: &str) -> Option<&'static str> {
         None if among(&word, "instock available lowstock limited limitedavailability auflager") => {
             Some(schema::IN_STOCK)
         }
-        None if among(&word, "backorder onbackorder preorder madetoorder buildtoorder availablefororder") => {
+        None if among(
+            &word,
+            "backorder onbackorder preorder madetoorder buildtoorder availablefororder",
+        ) =>
+        {
             Some(schema::BACK_ORDER)
         }
         None => among(&word, "outofstock soldout unavailable notavailable notinstock discontinued")
@@ -93,7 +97,9 @@ fn availability(cell: &str) -> Option<&'static str> {
 fn is_sale_on(row: Row) -> bool {
     let (from, until) = match (row.value(Field::SaleFrom), row.value(Field::SaleUntil)) {
         // Google gives both ends in one cell.
-        (period, "") if period.matches('/').count() == 1 => period.split_once('/').unwrap_or_default(),
+        (period, "") if period.matches('/').count() == 1 => {
+            period.split_once('/').unwrap_or_default()
+        }
         ends => ends,
     };
     let now = jiff::Timestamp::now().as_second();

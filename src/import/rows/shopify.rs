@@ -23,7 +23,8 @@ struct Head {
 }
 
 fn is_variant(row: Row) -> bool {
-    let mut cells = row.cells(Field::AttributeValue).chain([Field::Sku, Field::Price].map(|f| row.text(f)));
+    let mut cells =
+        row.cells(Field::AttributeValue).chain([Field::Sku, Field::Price].map(|f| row.text(f)));
     cells.any(|cell| !cell.is_empty())
 }
 
@@ -63,7 +64,8 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         }
         let sku = cells::code(row.text(Field::Sku));
         let values = || row.cells(Field::AttributeValue);
-        let chosen: Vec<_> = values().filter(|value| !["", "Default Title"].contains(value)).collect();
+        let chosen: Vec<_> =
+            values().filter(|value| !["", "Default Title"].contains(value)).collect();
         // An order line names a variant in this way.
         let name = format!("{} - {}", head.title, chosen.join(" / "));
         let mut sold = product;
@@ -84,7 +86,8 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
             sale.untrack();
         }
         sale.state(row, sold, out);
-        for (name, value) in head.options.iter().zip(values()).filter(|option| option.0 != "Title") {
+        for (name, value) in head.options.iter().zip(values()).filter(|option| option.0 != "Title")
+        {
             attributes.state_named(row, sold, name, value, out);
         }
         Ok(())

@@ -34,7 +34,8 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
             true => path_of_levels(row),
             false => row.text(Field::Path).into(),
         };
-        let steps: Vec<_> = path.split('>').map(str::trim).filter(|step| !step.is_empty()).collect();
+        let steps: Vec<_> =
+            path.split('>').map(str::trim).filter(|step| !step.is_empty()).collect();
         if steps.is_empty() || steps.len() > crate::import::limits::NESTING {
             let most = crate::import::limits::NESTING;
             return Err(row.fault(format!("a category's path must have 1 to {most} steps")));

@@ -26,7 +26,8 @@ pub fn separator(head: &str, hints: &Hints) -> u8 {
     };
     let merit = |separator: u8| {
         let rows = rows(separator);
-        let mut widths: Vec<_> = rows.iter().map(Record::width).filter(|&width| width > 1).collect();
+        let mut widths: Vec<_> =
+            rows.iter().map(Record::width).filter(|&width| width > 1).collect();
         widths.sort_unstable();
         let alike = widths.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
         let names = rows.iter().take(20).map(|row| hints.names_in(row)).max().unwrap_or(0);
@@ -119,7 +120,8 @@ impl Tidy {
                 return Ok(());
             }
             // Spaces at the end stay, since a quote may follow them.
-            let size = chunk.iter().rposition(|&byte| byte != b' ').map_or(chunk.len(), |at| at + 1);
+            let size =
+                chunk.iter().rposition(|&byte| byte != b' ').map_or(chunk.len(), |at| at + 1);
             self.fault = self.copy(&chunk[..size], out).err();
             text.consume(size);
         }
@@ -139,7 +141,9 @@ impl Tidy {
                     self.closed = self.quoted.take();
                 } else if closed.is_some() {
                     self.quoted = closed;
-                } else if [self.separator, b'\n', b'\r'].contains(&previous) || self.separator == b' ' {
+                } else if [self.separator, b'\n', b'\r'].contains(&previous)
+                    || self.separator == b' '
+                {
                     while self.separator != b' ' && out.pop_if(|last| *last == b' ').is_some() {}
                     self.quoted = Some(self.line);
                 }

@@ -46,10 +46,14 @@ fn record(value: Value, line: u32, visit: VisitFields) -> Result<bool> {
         return visit(Err("a record must be a JSON object".into()), line);
     };
     let is_order = object.keys().any(|name| {
-        ["order", "customer", "invoice", "basket", "line"].iter().any(|start| name.starts_with(start))
+        ["order", "customer", "invoice", "basket", "line"]
+            .iter()
+            .any(|start| name.starts_with(start))
     });
-    let holds_lines = |(name, value): &(&String, &Value)| value.is_array() && among(&key(name), LINES);
-    let lines = is_order.then(|| object.iter().find(holds_lines)).flatten().map(|found| found.0.clone());
+    let holds_lines =
+        |(name, value): &(&String, &Value)| value.is_array() && among(&key(name), LINES);
+    let lines =
+        is_order.then(|| object.iter().find(holds_lines)).flatten().map(|found| found.0.clone());
     let lines = lines.and_then(|name| object.shift_remove(&name));
     let mut fields = Vec::new();
     flatten(Value::Object(object), "", &mut fields);
@@ -189,7 +193,8 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
         } else if is_list_of("products") && !object.contains_key("order_id")
             || !is_record && object.values().filter(|value| is_list(value)).count() == 1
         {
-            let list = object.shift_remove("products").or_else(|| object.into_values().find(is_list));
+            let list =
+                object.shift_remove("products").or_else(|| object.into_values().find(is_list));
             let mut values = list.iter().filter_map(Value::as_array).flatten();
             values.try_for_each(|value| self.emit(value.clone(), line))
         } else {

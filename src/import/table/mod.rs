@@ -164,7 +164,8 @@ impl<'a> Table<'a> {
             }
             let first = record.filled().next();
             let is_comment = record.get(0).starts_with("# ") && record.extent() == 1;
-            let is_header = || names.len() > 1 && record.iter().eq(names.iter().map(String::as_str));
+            let is_header =
+                || names.len() > 1 && record.iter().eq(names.iter().map(String::as_str));
             let is_row = first.is_some() && !is_comment && !is_header() || record.damage.is_some();
             if is_row && record.line > self.heading.line { visit(record) } else { Ok(true) }
         };
@@ -179,7 +180,11 @@ impl<'a> Table<'a> {
     }
 
     /// The first answer that any cell of a column gives.
-    pub fn survey<T>(&self, column: usize, answer: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    pub fn survey<T>(
+        &self,
+        column: usize,
+        answer: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
         let mut found = None;
         self.scan(&mut |record| {
             found = answer(record.get(column));

@@ -55,7 +55,9 @@ pub fn scan(content: &Content, sheet: &str, visit: Visit) -> Result<()> {
 fn text<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
     match value {
         DataRef::SharedString(text) => (*text).into(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.into(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.into()
+        }
         DataRef::Int(number) => number.to_string().into(),
         // A spreadsheet shows 15 digits; the rest is noise from its sums.
         DataRef::Float(number) if number.fract() != 0.0 => {
@@ -63,7 +65,9 @@ fn text<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
         }
         DataRef::Float(number) => number.to_string().into(),
         DataRef::Bool(truth) => truth.to_string().into(),
-        DataRef::DateTime(moment) if moment.is_duration() || !(1.0..3e6).contains(&moment.as_f64()) => {
+        DataRef::DateTime(moment)
+            if moment.is_duration() || !(1.0..3e6).contains(&moment.as_f64()) =>
+        {
             moment.as_f64().to_string().into()
         }
         DataRef::DateTime(moment) => {
