@@ -10,6 +10,7 @@ mod load;
 mod merchant;
 mod output;
 mod query;
+mod serve;
 mod shop;
 mod upkeep;
 
@@ -64,6 +65,10 @@ enum Command {
     Query(query::Query),
     /// Write the catalogue as RDF or as a table
     Export(query::Export),
+    /// Serve the HTTP API, the SPARQL endpoint and the workbench
+    Serve(crate::server::Options),
+    #[command(name = crate::server::WORKER_COMMAND, hide = true)]
+    Worker,
     /// Erase a customer and their orders
     Forget {
         /// The customer's id
@@ -104,6 +109,8 @@ fn run(command: Command, shop: &Shop) -> Outcome {
         Command::Merchant(merchant) => merchant.run(shop),
         Command::Query(query) => query.run(shop),
         Command::Export(export) => export.run(shop),
+        Command::Serve(options) => serve::run(shop, options),
+        Command::Worker => Ok(crate::server::work().map(|()| ExitCode::SUCCESS)?),
         Command::Forget { customer } => upkeep::forget(shop, &customer),
         Command::Backup { to } => upkeep::copy(shop, shop.location()?, &to),
         Command::Restore { backup } => upkeep::copy(shop, &backup, shop.location()?),

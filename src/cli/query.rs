@@ -31,8 +31,12 @@ fn binding(text: &str) -> Result<(String, String), &'static str> {
 impl Query {
     pub fn run(self, shop: &Shop) -> Outcome {
         let format = self.format.or(shop.json.then_some(ResultFormat::Json));
-        let formats = format
-            .map_or_else(|| vec![ResultFormat::Tsv, ResultFormat::Turtle], |format| vec![format]);
+        let formats = match format {
+            None => vec![ResultFormat::Tsv, ResultFormat::Turtle],
+            Some(ResultFormat::Json) => vec![ResultFormat::Json, ResultFormat::JsonLd],
+            Some(ResultFormat::Xml) => vec![ResultFormat::Xml, ResultFormat::RdfXml],
+            Some(format) => vec![format],
+        };
         let request = QueryRequest {
             query: self.text()?,
             bindings: self.bind,

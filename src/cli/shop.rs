@@ -38,6 +38,11 @@ impl Shop {
         !self.from.is_empty() || self.example.is_some()
     }
 
+    /// Whether the shop is a built-in one, with none of the user's files.
+    pub fn is_example(&self) -> bool {
+        self.example.is_some() && self.from.is_empty()
+    }
+
     /// What `--example` and `--from` name.
     pub fn inputs(&self) -> Result<Vec<Input>, Failure> {
         let example = self.example.as_deref().map(goeswith::example).transpose()?;

@@ -161,6 +161,11 @@ impl Engine {
         self.read(|view| Ok(describe(&view.catalogue, view.catalogue.find(name, Prefer::Product)?)))
     }
 
+    /// As [`Engine::show`], but where a product and a class are called the same, the class.
+    pub fn show_class(&self, name: &str) -> Result<Description, Error> {
+        self.read(|view| Ok(describe(&view.catalogue, view.catalogue.find(name, Prefer::Class)?)))
+    }
+
     /// Up to `limit` classes and products whose id or name holds every word of `text`.
     pub fn search(&self, text: &str, limit: usize) -> Result<Vec<Named>, Error> {
         self.read(|view| {

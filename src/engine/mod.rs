@@ -9,6 +9,7 @@ mod list;
 mod load;
 mod query;
 mod recommend;
+mod shared;
 mod upkeep;
 mod write;
 
@@ -26,6 +27,7 @@ pub use list::{Item, List};
 pub use load::{LoadReport, LoadedFile};
 pub use query::QueryRequest;
 pub use recommend::RecommendRequest;
+pub use shared::SharedTriples;
 pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
 
 use crate::columns::part::Damaged;
@@ -60,6 +62,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Deletes the part that an unwinding has found damaged. Any other unwinding goes on.
+fn discard_damaged(cause: Box<dyn std::any::Any + Send>) {
+    let damaged = cause.downcast::<Damaged>().unwrap_or_else(|panic| resume_unwind(panic));
+    // Another thread may have been first.
+    let _ = std::fs::remove_file(&damaged.0);
+}
+
 /// Runs `work`, and again after `mend` each time that it meets a damaged part, which is deleted.
 fn despite_damage<T>(
     mut work: impl FnMut() -> Result<T, Error>,
@@ -68,15 +77,9 @@ fn despite_damage<T>(
     /// More than there are kinds of part.
     const ATTEMPTS: usize = 12;
     for _ in 0..ATTEMPTS {
-        match catch_unwind(AssertUnwindSafe(&mut work)).map_err(|cause| cause.downcast::<Damaged>())
-        {
+        match catch_unwind(AssertUnwindSafe(&mut work)).map_err(discard_damaged) {
             Ok(result) => return result,
-            Err(Err(panic)) => resume_unwind(panic),
-            Err(Ok(damaged)) => {
-                // Another thread may have been first.
-                let _ = std::fs::remove_file(&damaged.0);
-                mend()?;
-            }
+            Err(()) => mend()?,
         }
     }
     Err(Error::refused(
@@ -123,11 +126,25 @@ impl Engine {
         self.view().head.version
     }
 
+    /// Whether it is building the snapshot of a later version, whose live writes it already shows.
+    pub fn is_catching_up(&self) -> bool {
+        let view = self.view();
+        view.applied != view.head.version
+    }
+
+    /// Opens or builds all that recommending needs, so that the first answer is as quick as the rest.
+    pub fn warm(&self) -> Result<(), Error> {
+        self.read(|view| {
+            view.warm();
+            Ok(())
+        })
+    }
+
     /// Brings in what other processes have written or loaded. Other threads go on answering.
     pub fn refresh(&self) -> Result<(), Error> {
         let Origin::Store(stored) = &self.origin else { return Ok(()) };
         let catch_up = || self.catch_up(&mut lock(&stored.store));
-        let head = despite_damage(catch_up, || self.rebuild(Loaded::default(), true))?;
+        let head = despite_damage(catch_up, || self.mend())?;
         if head.history == self.view().head.history {
             Ok(())
         } else {
@@ -145,7 +162,15 @@ impl Engine {
 
     /// Answers from one view. `work` runs again if a snapshot part proves damaged.
     fn read<T>(&self, work: impl Fn(&View) -> Result<T, Error>) -> Result<T, Error> {
-        despite_damage(|| work(&self.view()), || self.rebuild(Loaded::default(), true))
+        despite_damage(|| work(&self.view()), || self.mend())
+    }
+
+    /// Builds the snapshot parts that are missing.
+    fn mend(&self) -> Result<(), Error> {
+        // PostgreSQL's client cannot run on a thread of an asynchronous caller.
+        let rebuild = || self.rebuild(Loaded::default(), true);
+        std::thread::scope(|scope| scope.spawn(rebuild).join())
+            .unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// As [`Engine::read`], for work on triples, which hold live writes only after a checkpoint.

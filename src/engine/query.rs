@@ -1,18 +1,20 @@
 //! `query` and `export`.
 
 use std::io::{self, BufWriter, Seek, Write};
+use std::sync::Arc;
 
 use oxigraph::model::{Literal, NamedNode, Term, Variable};
 
-use super::degree::endpoint;
 use super::{Engine, Error};
 use crate::catalogue::{Catalogue, Prefer};
 use crate::export::{self, ExportFormat};
+use crate::rdf::Index;
 use crate::rdf::vocab::xsd;
-use crate::sparql::{self, ResultFormat};
+use crate::sparql::{self, Endpoint, ResultFormat};
+use crate::view::View;
 
 /// A SPARQL 1.1 query. Common prefixes are declared, and `gw:degree(?a, ?b)` is available.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct QueryRequest {
     /// The text of a query, or the name of a built-in one.
     pub query: String,
@@ -32,11 +34,32 @@ impl QueryRequest {
     pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
         sparql::built_in_names().filter_map(|name| Some((name, sparql::built_in(name)?)))
     }
+
+    pub(super) fn run(
+        &self,
+        catalogue: &Arc<Catalogue>,
+        index: &Index,
+        out: impl Write + Send,
+    ) -> Result<&'static str, Error> {
+        let built_in = sparql::built_in(&self.query);
+        let text = built_in.unwrap_or(&self.query);
+        let bind = |(name, value): &(String, String)| binding(catalogue, text, name, value);
+        let bindings = self.bindings.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
+        if built_in.is_some() {
+            require_start(&self.query, &bindings)?;
+        }
+        sparql::with_deep_stack(text.len(), || {
+            let mut query = sparql::parse(text)?;
+            sparql::choose_graphs(&mut query, &self.default_graphs, &self.named_graphs)?;
+            let results = Endpoint::new(catalogue, index).run(query, &bindings)?;
+            Ok(ResultFormat::write(&self.formats, results, out)?)
+        })
+    }
 }
 
 /// Collects output and passes it on only when it is whole, since the work may fail or start again.
 fn spooled<T>(
-    work: impl FnOnce(&mut dyn Write) -> Result<T, Error>,
+    work: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, Error>,
 ) -> Result<(T, tempfile::SpooledTempFile), Error> {
     const IN_MEMORY: usize = 64 << 20;
     let mut spool = BufWriter::new(tempfile::spooled_tempfile(IN_MEMORY));
@@ -53,22 +76,8 @@ impl Engine {
         request: &QueryRequest,
         mut out: impl Write,
     ) -> Result<&'static str, Error> {
-        let built_in = sparql::built_in(&request.query);
-        let text = built_in.unwrap_or(&request.query);
-        let (media_type, mut results) = self.read_settled(|view| {
-            let bind =
-                |(name, value): &(String, String)| binding(view.settled(), text, name, value);
-            let bindings = request.bindings.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
-            if built_in.is_some() {
-                require_start(&request.query, &bindings)?;
-            }
-            sparql::with_deep_stack(text.len(), || {
-                let mut query = sparql::parse(text)?;
-                sparql::choose_graphs(&mut query, &request.default_graphs, &request.named_graphs)?;
-                let results = endpoint(view).run(query, &bindings)?;
-                spooled(|out| Ok(ResultFormat::write(&request.formats, results, out)?))
-            })
-        })?;
+        let run = |view: &View| spooled(|out| request.run(view.settled(), view.index(), out));
+        let (media_type, mut results) = self.read_settled(run)?;
         io::copy(&mut results, &mut out)?;
         Ok(media_type)
     }

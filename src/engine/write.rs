@@ -10,7 +10,7 @@ use crate::catalogue::{Catalogue, Node, Prefer, Treatment};
 use crate::edit::{Edit, Field, NeedState};
 use crate::money::Money;
 use crate::source::{Line, Order, OrderedProduct, Orders};
-use crate::store::Loaded;
+
 use crate::wire;
 
 const LONGEST_ID: usize = 500;
@@ -325,10 +325,7 @@ impl Engine {
 
     fn show_writes(&self) -> Result<(), Error> {
         let store = &self.stored()?.store;
-        despite_damage(
-            || self.catch_up(&mut lock(store)),
-            || self.rebuild(Loaded::default(), true),
-        )?;
+        despite_damage(|| self.catch_up(&mut lock(store)), || self.mend())?;
         if self.view().is_whole { Ok(()) } else { self.checkpoint() }
     }
 }

@@ -16,7 +16,18 @@ use crate::normalise;
 use crate::rdf::{TermId, Terms, Triple, vocab};
 
 /// What an export is written as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    utoipa::ToSchema,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
 #[clap(rename_all = "lower")]
 pub enum ExportFormat {
     /// Turtle, grouped and nested as people write it.
@@ -34,6 +45,24 @@ pub enum ExportFormat {
     Csv,
 }
 
+impl ExportFormat {
+    fn syntax(self) -> Option<RdfFormat> {
+        match self {
+            Self::Csv => None,
+            Self::Turtle => Some(RdfFormat::Turtle),
+            Self::NTriples => Some(RdfFormat::NTriples),
+            Self::NQuads => Some(RdfFormat::NQuads),
+            Self::RdfXml => Some(RdfFormat::RdfXml),
+            Self::JsonLd => RdfFormat::from_extension("jsonld"),
+        }
+    }
+
+    /// The format's media type.
+    pub fn media_type(self) -> &'static str {
+        self.syntax().map_or("text/csv; charset=utf-8", RdfFormat::media_type)
+    }
+}
+
 pub fn rdf_serializer(format: RdfFormat) -> RdfSerializer {
     let declare = |serializer: RdfSerializer, (prefix, iri): &(&str, &str)| {
         serializer.with_prefix(*prefix, *iri)
@@ -45,14 +74,7 @@ pub fn rdf_serializer(format: RdfFormat) -> RdfSerializer {
 }
 
 pub fn write(catalogue: &Catalogue, format: ExportFormat, out: impl Write) -> io::Result<()> {
-    let syntax = match format {
-        ExportFormat::Csv => return table::write(catalogue, out),
-        ExportFormat::Turtle => RdfFormat::Turtle,
-        ExportFormat::NTriples => RdfFormat::NTriples,
-        ExportFormat::NQuads => RdfFormat::NQuads,
-        ExportFormat::RdfXml => RdfFormat::RdfXml,
-        ExportFormat::JsonLd => RdfFormat::from_extension("jsonld").expect("JSON-LD is supported"),
-    };
+    let Some(syntax) = format.syntax() else { return table::write(catalogue, out) };
     let mut quads = normalise::quads(catalogue);
     if !syntax.supports_datasets() {
         quads.iter_mut().for_each(|quad| quad.1 = TermId::NONE);

@@ -20,14 +20,18 @@ pub enum ResultFormat {
     Csv,
     /// SPARQL results as TSV.
     Tsv,
-    /// SPARQL results as JSON; JSON-LD for a graph.
+    /// SPARQL results as JSON.
     Json,
-    /// SPARQL results as XML; RDF/XML for a graph.
+    /// SPARQL results as XML.
     Xml,
     /// A graph as Turtle.
     Turtle,
     /// A graph as N-Triples.
     NTriples,
+    /// A graph as JSON-LD.
+    JsonLd,
+    /// A graph as RDF/XML.
+    RdfXml,
 }
 
 impl ResultFormat {
@@ -37,15 +41,15 @@ impl ResultFormat {
             Self::Tsv => Some(QueryResultsFormat::Tsv),
             Self::Json => Some(QueryResultsFormat::Json),
             Self::Xml => Some(QueryResultsFormat::Xml),
-            Self::Turtle | Self::NTriples => None,
+            Self::Turtle | Self::NTriples | Self::JsonLd | Self::RdfXml => None,
         }
     }
 
     fn for_graph(self) -> Option<RdfFormat> {
         match self {
-            Self::Csv | Self::Tsv => None,
-            Self::Json => RdfFormat::from_extension("jsonld"),
-            Self::Xml => Some(RdfFormat::RdfXml),
+            Self::Csv | Self::Tsv | Self::Json | Self::Xml => None,
+            Self::JsonLd => RdfFormat::from_extension("jsonld"),
+            Self::RdfXml => Some(RdfFormat::RdfXml),
             Self::Turtle => Some(RdfFormat::Turtle),
             Self::NTriples => Some(RdfFormat::NTriples),
         }
@@ -90,7 +94,7 @@ impl ResultFormat {
             }
             QueryResults::Graph(triples) => {
                 let format = formats.iter().find_map(|format| format.for_graph()).ok_or(QueryError::Format(
-                    "CONSTRUCT and DESCRIBE results are written as turtle, ntriples, json or xml",
+                    "CONSTRUCT and DESCRIBE results are written as turtle, ntriples, jsonld or rdfxml",
                 ))?;
                 let mut writer = rdf_serializer(format).for_writer(&mut out);
                 for triple in triples {

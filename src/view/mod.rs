@@ -21,6 +21,9 @@ use crate::normalise;
 use crate::rdf::Index;
 use crate::store::Head;
 
+const CATALOGUE: &str = "catalogue";
+const INDEX: &str = "index";
+
 /// One unchanging state of the shop.
 #[derive(Clone)]
 pub struct View {
@@ -129,13 +132,18 @@ impl View {
     /// The loaded and derived triples, over the terms of [`View::settled`].
     pub fn index(&self) -> &Index {
         self.base.index.get_or_init(|| {
-            self.derived("index", Basis::Catalogue, |catalogue, _| {
+            self.derived(INDEX, Basis::Catalogue, |catalogue, _| {
                 Index::new(
                     catalogue.graph().terms.len(),
                     normalise::quads(catalogue).iter().copied(),
                 )
             })
         })
+    }
+
+    /// Whether [`View::index`] is at hand.
+    pub fn is_indexed(&self) -> bool {
+        self.base.index.get().is_some()
     }
 
     /// Builds all that a recommendation reads, so that the first one is as quick as the rest.

@@ -2,21 +2,27 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Snapshot, View};
+use super::{CATALOGUE, INDEX, Snapshot, View};
 use crate::catalogue::Catalogue;
 use crate::history::History;
 use crate::normalise;
-use crate::rdf::{Document, GraphBuilder};
+use crate::rdf::{Document, GraphBuilder, Index};
 use crate::source::{Customer, OrderedProduct, Orders, Source};
-use crate::store::{Head, Loaded, Store, StoreError};
+use crate::store::{Head, Loaded, Stamp, Store, StoreError};
 
-const CATALOGUE: &str = "catalogue";
 const HISTORY: &str = "history";
 
 fn normalised(documents: Vec<(String, Document)>, ordered: &[OrderedProduct]) -> Catalogue {
     let mut graph = GraphBuilder::default();
     documents.into_iter().for_each(|(name, document)| graph.add(&name, document));
     normalise::catalogue(graph.finish(), ordered)
+}
+
+impl Snapshot {
+    /// The parts that SPARQL reads, which hold no order or customer.
+    pub fn open_triples(&self, stamp: Stamp) -> Option<(Catalogue, Index)> {
+        self.open(stamp, CATALOGUE).zip(self.open(stamp, INDEX))
+    }
 }
 
 impl View {

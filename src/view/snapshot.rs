@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::columns::{Persist, part};
 use crate::store::{Head, Location, Stamp, create_private_folder};
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Snapshot {
     folder: PathBuf,
 }

@@ -1,0 +1,180 @@
+//! `goeswith serve`: the JSON API, the SPARQL endpoint and the workbench, over one [`Engine`].
+
+mod access;
+mod api;
+mod app;
+mod key;
+mod lane;
+mod metrics;
+mod options;
+mod priority;
+mod problem;
+mod route;
+mod sparql;
+mod upkeep;
+mod workbench;
+
+use std::io::{self, IsTerminal};
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use goeswith::Engine;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::cors::{AllowOrigin, CorsLayer};
+
+pub use key::ApiKey;
+pub use options::Options;
+pub use sparql::{WORKER_COMMAND, work};
+
+use app::App;
+use problem::Problem;
+
+/// How long requests in flight may take to finish once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(15);
+
+pub struct Server {
+    app: Arc<App>,
+    listener: TcpListener,
+    address: SocketAddr,
+}
+
+impl Server {
+    pub fn bind(
+        engine: Engine,
+        options: Options,
+        key: ApiKey,
+        takes_writes: bool,
+    ) -> io::Result<Self> {
+        let listener = TcpListener::bind(&options.bind)?;
+        listener.set_nonblocking(true)?;
+        let address = listener.local_addr()?;
+        // Each connection takes a descriptor, and many systems start at 1,024.
+        let _ = rlimit::increase_nofile_limit(1 << 16);
+        let is_private = address.ip().is_loopback() && !options.public;
+        let gate = access::Gate { key, is_private, origins: options.cors.clone() };
+        Ok(Self {
+            app: Arc::new(App::new(engine, options, gate, takes_writes)?),
+            listener,
+            address,
+        })
+    }
+
+    pub fn url(&self) -> String {
+        match self.address.ip().is_unspecified() {
+            true => format!("http://localhost:{}", self.address.port()),
+            false => format!("http://{}", self.address),
+        }
+    }
+
+    /// Serves until SIGINT or SIGTERM.
+    pub fn run(self) -> io::Result<()> {
+        let logger = tracing_subscriber::fmt()
+            .with_writer(io::stderr)
+            .with_target(false)
+            .log_internal_errors(false);
+        if io::stderr().is_terminal() {
+            logger.init()
+        } else {
+            logger.json().flatten_event(true).init()
+        }
+        upkeep::start(&self.app)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        let served = runtime.block_on(serve(&self.app, self.listener));
+        runtime.shutdown_timeout(Duration::from_secs(1));
+        served
+    }
+}
+
+async fn serve(app: &Arc<App>, listener: TcpListener) -> io::Result<()> {
+    let stop = stop_signal()?;
+    tracing::info!(address = %listener.local_addr()?, version = app.engine.version(), "serving");
+    let listener = tokio::net::TcpListener::from_std(listener)?
+        .tap_io(|stream| drop(stream.set_nodelay(true)));
+    let (stopping, stopped) = tokio::sync::oneshot::channel();
+    let serving =
+        axum::serve(listener, router(app)).with_graceful_shutdown(async { drop(stopped.await) });
+    let serving = tokio::spawn(serving.into_future());
+    stop.await;
+    tracing::info!("stopping");
+    app.is_stopping.store(true, Ordering::Relaxed);
+    let _ = stopping.send(());
+    if tokio::time::timeout(GRACE, serving).await.is_err() {
+        tracing::warn!("some requests were cut off");
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+fn router(app: &Arc<App>) -> Router {
+    let unknown =
+        async || Problem::new(StatusCode::NOT_FOUND, "no such path; /openapi.json lists them");
+    let wrong_method = async || {
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take this method")
+    };
+    let on_panic = |_| {
+        Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "a fault in goeswith; see its log")
+            .into_response()
+    };
+    let router = (api::router().merge(workbench::router()))
+        .fallback(unknown)
+        .method_not_allowed_fallback(wrong_method)
+        .layer(CatchPanicLayer::custom(on_panic))
+        .layer(from_fn_with_state(Arc::clone(app), observe))
+        .with_state(Arc::clone(app));
+    let origins = &app.options.cors;
+    if origins.is_empty() {
+        return router;
+    }
+    let allowed = if origins.iter().any(|origin| origin == "*") {
+        AllowOrigin::any()
+    } else {
+        origins.clone().into()
+    };
+    let cors = CorsLayer::new().allow_origin(allowed).max_age(Duration::from_secs(3600));
+    router.layer(
+        cors.allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE]),
+    )
+}
+
+/// Sheds load, and counts and logs each request. Paths may name a customer, so only routes are logged.
+async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let (started, method) = (Instant::now(), request.method().clone());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("other", MatchedPath::as_str);
+    let mut response = match app.in_flight.try_acquire() {
+        Ok(_permit) => next.run(request).await,
+        Err(_) => Problem::busy().into_response(),
+    };
+    let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
+    app.metrics.record(route, status, seconds);
+    if app.options.log_requests {
+        tracing::info!(%method, route, status, seconds, "request");
+    }
+    response
+        .headers_mut()
+        .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}

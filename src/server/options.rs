@@ -1,0 +1,36 @@
+//! The options of `serve`.
+
+use axum::http::HeaderValue;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where to listen
+    #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:7878")]
+    pub bind: String,
+    /// Treat every request as coming from the internet, as behind a proxy on this machine
+    #[arg(long)]
+    pub public: bool,
+    /// Let pages of this origin, such as https://shop.example, call the API (repeatable)
+    #[arg(long, value_name = "ORIGIN", value_parser = origin)]
+    pub cors: Vec<HeaderValue>,
+    /// Stop a SPARQL query after this many seconds
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = 1..=86_400)]
+    pub query_timeout: u32,
+    /// Stop a SPARQL query that takes this much memory
+    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = 128..)]
+    pub query_memory: u32,
+    /// Log a line for every request
+    #[arg(long)]
+    pub log_requests: bool,
+}
+
+/// An origin as browsers spell it.
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let origin = url::Url::parse(text).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
+    let spelt = origin
+        .map(|origin| origin.ascii_serialization())
+        .or_else(|| (text == "*").then(|| text.into()));
+    spelt
+        .and_then(|origin| origin.try_into().ok())
+        .ok_or("write it like https://shop.example, or * for any")
+}

@@ -1,0 +1,76 @@
+//! Refusals, as `application/problem+json` (RFC 9457).
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use goeswith::{Error, LookupError, QueryError, StoreError};
+use serde::{Deserialize, Serialize};
+
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+/// Why a request was refused.
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Problem {
+    /// The name of the status.
+    title: String,
+    /// The HTTP status.
+    status: u16,
+    /// The cause and, where there is one, the remedy.
+    detail: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl ToString) -> Self {
+        let title = status.canonical_reason().unwrap_or_default().into();
+        Self { title, status: status.as_u16(), detail: detail.to_string() }
+    }
+
+    pub fn bad_request(detail: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn busy() -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is busy; try again shortly")
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let status = match &error {
+            Error::Lookup(LookupError::Unknown { .. }) => StatusCode::NOT_FOUND,
+            Error::Query(QueryError::Format(_)) => StatusCode::NOT_ACCEPTABLE,
+            Error::Query(QueryError::Write(_)) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Query(_) => StatusCode::BAD_REQUEST,
+            Error::NoStore => StatusCode::CONFLICT,
+            Error::Store(_) | Error::Output(_) => {
+                // The cause may name the database's address or a path, so it is only logged.
+                tracing::error!(%error, "a request failed");
+                let state = if matches!(error, Error::Store(StoreError::Unavailable(_))) {
+                    "is unavailable"
+                } else {
+                    "failed"
+                };
+                return Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    format!("the store {state}; the server's log has the cause"),
+                );
+            }
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut response =
+            (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], axum::Json(self)).into_response();
+        let (name, value) = match status {
+            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
+            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
+            _ => return response,
+        };
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+    }
+}

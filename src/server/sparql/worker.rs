@@ -1,0 +1,93 @@
+//! A worker process: answers queries from the snapshot's files until its input ends.
+
+use std::io::{self, BufRead, BufWriter, Write};
+
+use goeswith::SharedTriples;
+
+use super::message::{Job, Reply, line};
+use crate::server::priority;
+
+pub const WORKER_COMMAND: &str = "query-worker";
+
+/// The server holds a query's results whole, so that a failure can still change the status.
+const LARGEST_RESULTS: usize = 256 << 20;
+
+pub fn work() -> io::Result<()> {
+    priority::lower();
+    let (mut out, mut open) =
+        (BufWriter::with_capacity(1 << 16, raw_stdout()?), None::<SharedTriples>);
+    for job in io::stdin().lock().lines() {
+        let Job { triples, request, seconds, mebibytes } = serde_json::from_str(&job?)?;
+        limit(seconds, mebibytes, request.query.len())?;
+        let triples = open.take().filter(|open| *open == triples).unwrap_or(triples);
+        let mut results = Bounded(Vec::new());
+        let reply = match triples.query(&request, &mut results) {
+            Some(Ok(media_type)) => {
+                Reply::Results { media_type: media_type.into(), length: results.0.len() }
+            }
+            Some(Err(error)) => Reply::Refused(error.into()),
+            None => Reply::Outdated,
+        };
+        out.write_all(&line(&reply)?)?;
+        if matches!(reply, Reply::Results { .. }) {
+            out.write_all(&results.0)?;
+        }
+        out.flush()?;
+        open = (!matches!(reply, Reply::Outdated)).then_some(triples);
+    }
+    Ok(())
+}
+
+/// Standard output without its line buffer, which would split every reply in two.
+#[cfg(unix)]
+fn raw_stdout() -> io::Result<impl Write> {
+    use std::os::fd::AsFd;
+    Ok(std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?))
+}
+
+#[cfg(not(unix))]
+fn raw_stdout() -> io::Result<impl Write> {
+    Ok(io::stdout())
+}
+
+/// The limit on processor time ends a runaway query whose server has been killed.
+#[cfg(unix)]
+fn limit(seconds: u32, mebibytes: u32, query_length: usize) -> io::Result<()> {
+    use rlimit::Resource;
+    let lower = |resource: Resource, soft: u64| {
+        resource.get().and_then(|(_, hard)| resource.set(soft.min(hard), hard))
+    };
+    // The parser reserves a deep stack for a long query, which counts although it is hardly touched.
+    let stack = (query_length as u64 * 4096).min(1 << 30);
+    lower(Resource::DATA, (u64::from(mebibytes) << 20) + stack)?;
+    lower(Resource::CORE, 0)?;
+    // SAFETY: all zeroes is a valid `timespec`, and the call only writes to it.
+    let used = unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time);
+        time.tv_sec as u64
+    };
+    lower(Resource::CPU, used + u64::from(seconds) * 2 + 2)
+}
+
+#[cfg(not(unix))]
+fn limit(_: u32, _: u32, _: usize) -> io::Result<()> {
+    Ok(())
+}
+
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > LARGEST_RESULTS {
+            return Err(io::Error::other(
+                "they are over 256 MiB; add a LIMIT, or use `goeswith query`",
+            ));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! The background thread: follows the store, and takes live writes into the statistics.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use goeswith::{Error, StoreError};
+
+use super::app::App;
+use super::priority;
+
+const POLL: Duration = Duration::from_millis(100);
+const SHORTEST_REST: Duration = Duration::from_secs(2);
+/// Rebuilding takes at most about one part in this many of the time.
+const REST_FACTOR: u32 = 10;
+
+pub fn start(app: &Arc<App>) -> io::Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .start_handler(|_| priority::lower())
+        .build()
+        .map_err(io::Error::other)?;
+    let mut upkeep = Upkeep {
+        app: Arc::clone(app),
+        rest_ends: Instant::now(),
+        waiting_since: None,
+        failure: None,
+    };
+    let keep_up = move || {
+        while !upkeep.app.is_stopping.load(Ordering::Relaxed) {
+            // The hook has logged a panic, and the next version may not cause one.
+            if catch_unwind(AssertUnwindSafe(|| pool.install(|| upkeep.round()))).is_err() {
+                std::thread::sleep(SHORTEST_REST);
+            }
+            std::thread::sleep(POLL);
+        }
+    };
+    std::thread::Builder::new().name("upkeep".into()).spawn(keep_up).map(drop)
+}
+
+struct Upkeep {
+    app: Arc<App>,
+    rest_ends: Instant,
+    /// When live writes were first seen waiting for a checkpoint.
+    waiting_since: Option<Instant>,
+    /// The last failure, which is logged once.
+    failure: Option<String>,
+}
+
+impl Upkeep {
+    fn round(&mut self) {
+        let (engine, started) = (&self.app.engine, Instant::now());
+        let is_due = self.waiting_since.is_some_and(|since| since.elapsed() >= SHORTEST_REST)
+            && started >= self.rest_ends;
+        let outcome = if is_due { engine.checkpoint() } else { engine.refresh() };
+        // Another replica's checkpoint costs us a rebuild too, so any long round earns a rest.
+        if outcome.is_ok() {
+            self.rest_ends = self.rest_ends.max(started + started.elapsed() * REST_FACTOR);
+        }
+        self.waiting_since =
+            (!is_due && engine.has_waiting_writes()).then(|| self.waiting_since.unwrap_or(started));
+
+        let is_away = matches!(outcome, Err(Error::Store(StoreError::Unavailable(_))));
+        self.app.is_store_up.store(!is_away, Ordering::Relaxed);
+        let failure = outcome.err().map(|error| error.to_string());
+        match &failure {
+            _ if failure == self.failure => {}
+            Some(error) => {
+                tracing::warn!(error, "cannot follow the store; answering from the snapshot")
+            }
+            None => tracing::info!(version = engine.version(), "following the store again"),
+        }
+        self.failure = failure;
+    }
+}
