@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::bytes::Regex;
 
 use super::content::Content;
 use super::error::{Fault, Result, quote};
@@ -37,7 +37,7 @@ static STARTS: LazyLock<Vec<(Regex, Option<Syntax>)>> = LazyLock::new(|| {
         (r"<[?!]|<[^\s<>/]+\s+[^\s<>=]+\s*=|<[A-Za-z]+>\s*<[A-Za-z]+>[^\s]", None),
         (r"(Prefix|Ontology)\s*\(", rdf(RdfSyntax::Functional)),
         (r"(Prefix|Ontology|Class):\s", rdf(RdfSyntax::Manchester)),
-        (r"@(prefix|base)|(?i-u:prefix\s+[^\s,;]*:\s*<|(base|graph)\s*<)", rdf(RdfSyntax::Turtle)),
+        (r"@(prefix|base)|(?i:prefix\s+[^\s,;]*:\s*<|(base|graph)\s*<)", rdf(RdfSyntax::Turtle)),
         (r"<[^<>]*>\s*([<{]|a\s|[\w-]*:)|_:\S+\s|\[\s*(\]\s*)?(<|a\s)", rdf(RdfSyntax::Turtle)),
         (r"\{\s*(<|_:)|[\w-]*:[\w-]+\s+(a|[\w-]*:[\w-]+)\s", rdf(RdfSyntax::Turtle)),
         (r#"[\[{](?s:.)*"@(context|graph|id)"\s*:"#, rdf(RdfSyntax::JsonLd)),
@@ -45,10 +45,9 @@ static STARTS: LazyLock<Vec<(Regex, Option<Syntax>)>> = LazyLock::new(|| {
         (r"(\d+ - |gid://\S+\s+: )[^\r\n]*[\r\n]+(\d+ - |gid://)", Some(Syntax::Paths)),
         (r"<[A-Za-z]", None),
     ];
-    let compile = |start| Regex::new(&format!("^(?:{start})")).expect("a valid pattern");
     // ASCII classes compile many times faster, and every command that reads a file pays for it.
-    let ascii = |start: &str| start.replace(r"\w", "0-9A-Za-z_").replace(r"\d", "[0-9]");
-    starts.into_iter().map(|(start, syntax)| (compile(ascii(start)), syntax)).collect()
+    let compile = |start| Regex::new(&format!("(?-u)^(?:{start})")).expect("a valid pattern");
+    starts.into_iter().map(|(start, syntax)| (compile(start), syntax)).collect()
 });
 
 impl Syntax {
@@ -82,7 +81,7 @@ impl Syntax {
         if word.starts_with([',', ';', '\t']) {
             return Ok(Some(Self::Delimited));
         }
-        match STARTS.iter().find(|(pattern, _)| pattern.is_match(start)) {
+        match STARTS.iter().find(|(pattern, _)| pattern.is_match(start.as_bytes())) {
             Some((_, Some(syntax))) => Ok(Some(*syntax)),
             Some((_, None)) => of_xml(content).map(Some),
             None => Ok(Some(Self::Delimited)),

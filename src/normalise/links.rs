@@ -25,6 +25,15 @@ fn cell(draft: &Draft, term: TermId) -> Option<String> {
 pub fn add_parents(draft: &mut Draft, outline: &Outline) {
     for &(child, parent) in &outline.parents {
         if is_reference(&draft.graph, child) || is_reference(&draft.graph, parent) {
+            // A code gives its own parent, so one that the list lacks need not be made up.
+            let is_coded = |term: TermId| draft.graph.terms.text(term).starts_with(iri::UNSPSC);
+            let is_unknown = |text: String| {
+                UnspscCode::parse(&text).is_none()
+                    && draft.named(&text, |kind| kind == Kind::Class).is_empty()
+            };
+            if is_coded(child) && cell(draft, parent).is_some_and(is_unknown) {
+                continue;
+            }
             let ends = [child, parent].map(|end| referenced_class(draft, end));
             if let [Some(child), Some(parent)] = ends {
                 classes::link(draft, child, parent);

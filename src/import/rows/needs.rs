@@ -55,7 +55,7 @@ pub fn need(row: Row, out: &mut Output) -> Result<()> {
             if let Some(quantity) = quantity {
                 out.state_typed(details, gw::QUANTITY, quantity, xsd::INTEGER);
             }
-            row.list(Field::MetBy).for_each(|part| out.state_text(details, gw::MET_BY, part));
+            row.list(Field::MetBy).for_each(|part| out.state_reference(details, gw::MET_BY, part));
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use super::{Sheet, each};
 use crate::import::error::Result;
 use crate::import::layout::Field;
 use crate::import::output::Output;
-use crate::rdf::vocab::{owl, rdfs, schema};
+use crate::rdf::vocab::{gw, owl, rdfs, schema};
 use crate::rdf::{TermId, iri};
 use crate::unspsc::UnspscCode;
 
@@ -23,6 +23,7 @@ fn define(code: &str, title: &str, out: &mut Output) -> TermId {
     out.define(class, owl::CLASS, CLASSES);
     out.state_text(class, rdfs::LABEL, title);
     if UnspscCode::parse(code).is_none() {
+        out.state_text(class, gw::UNSPSC, code);
         out.doubt("a code is malformed, and is kept as a class with no code", code);
     }
     class
@@ -51,7 +52,10 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         match if by_key { keys.get(&parent).copied() } else { out.find(iri::UNSPSC, &parent) } {
             Some(parent) if parent == class => {}
             Some(parent) => out.state(class, rdfs::SUB_CLASS_OF, parent),
-            None if by_key => out.doubt("a parent key is in no row", &parent),
+            None if by_key => {
+                out.doubt("a parent key is in no row", &parent);
+                out.state_reference(class, rdfs::SUB_CLASS_OF, &parent);
+            }
             None => out.state_reference(class, rdfs::SUB_CLASS_OF, &parent),
         }
     }
