@@ -51,8 +51,10 @@ mod view;
 mod wire;
 
 pub use catalogue::{Kind, LookupError, Treatment};
+pub use cluster::{Chart, ClusterError, ClusterIndex, KRange, Linkage, Method};
 pub use degree::{DegreeError, spell as spell_score};
 pub use edit::NeedState;
+pub use encode::Trait;
 pub use engine::*;
 pub use export::{ExportFormat, spreadsheet_text};
 pub use filter::{FilterError, Filters};

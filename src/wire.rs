@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
 
 struct Id(String);
 
@@ -83,4 +83,12 @@ pub fn optional_ids<'de, D: Deserializer<'de>>(
 
 pub fn ids<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     Ok(optional_ids(deserializer)?.unwrap_or_default())
+}
+
+/// Pairs as a JSON object, in their order.
+pub fn as_object<S: Serializer>(
+    pairs: &[(String, impl Serialize)],
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }

@@ -119,6 +119,10 @@ fn lay_out(list: &List, page: &mut Page) {
             item.reason.clone(),
         ]
     };
+    if let Some(summary) = &list.summary {
+        page.line(summary);
+        page.line("");
+    }
     page.table(&["id", "name", "price", "score", "reason"], list.items.iter().map(row));
     if let Some(why) = &list.why {
         page.line("");

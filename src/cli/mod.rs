@@ -1,6 +1,7 @@
 //! The command line. Each command turns arguments into a request, and prints the answer.
 
 mod batch;
+mod cluster;
 mod degree;
 mod describe;
 mod failure;
@@ -12,12 +13,13 @@ mod output;
 mod query;
 mod serve;
 mod shop;
+mod similar;
 mod upkeep;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use goeswith::{ComplementsRequest, DegreeRequest, RecommendRequest};
+use goeswith::{ComplementsRequest, DegreeRequest, RecommendRequest, SimilarRequest};
 
 use failure::Outcome;
 use shop::Shop;
@@ -54,6 +56,10 @@ enum Command {
     Search(describe::Search),
     /// Recommend products for a basket, a customer or a segment
     Recommend(list::Lists<RecommendRequest>),
+    /// Find the products most like a product
+    Similar(list::Lists<SimilarRequest>),
+    /// Group products by their attributes, and describe the groups
+    Cluster(cluster::Cluster),
     /// How much the owner of one thing needs another
     Degree(DegreeRequest),
     /// Everything that goes with a class or product
@@ -104,6 +110,8 @@ fn run(command: Command, shop: &Shop) -> Outcome {
         Command::Show { id } => describe::show(shop, &id),
         Command::Search(search) => search.run(shop),
         Command::Recommend(lists) => lists.run(shop),
+        Command::Similar(lists) => lists.run(shop),
+        Command::Cluster(cluster) => cluster.run(shop),
         Command::Degree(request) => degree::degree(shop, &request),
         Command::Complements(request) => degree::complements(shop, &request),
         Command::Merchant(merchant) => merchant.run(shop),

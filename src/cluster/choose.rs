@@ -8,8 +8,9 @@ use super::kmeans::{kmeans, minibatch};
 use super::partition::{Spread, canonical};
 use super::tree::{Tree, agnes, diana};
 use super::{ClusterError, ClusterIndex, KRange, Method, Points, Settings, sample, silhouette};
+use crate::columns::Lists;
 
-/// Silhouettes are exact up to this many points, and from a sample of this size beyond.
+/// Silhouettes are exact up to this many points, and from a sample of half as many beyond.
 const EXACT_SILHOUETTE: usize = 20_000;
 const DEFAULT_MOST: usize = 12;
 
@@ -43,8 +44,19 @@ impl Silhouettes {
         is_divided.then(|| self.widths.iter().sum::<f64>() / self.widths.len() as f64)
     }
 
+    /// The mean in each of `k` clusters, where there is one.
+    pub fn by_cluster(&self, k: usize) -> Vec<Option<f64>> {
+        let mut totals = vec![(0.0, 0.0); k];
+        for (&label, width) in self.labels.iter().zip(&self.widths) {
+            let (sum, count) = &mut totals[label as usize];
+            (*sum, *count) = (*sum + width, *count + 1.0);
+        }
+        totals.into_iter().map(|(sum, count)| (k > 1 && count > 0.0).then(|| sum / count)).collect()
+    }
+
     fn of_each(points: &Points, labellings: &[Vec<u32>], seed: u64) -> Vec<Self> {
-        let rows = sample(points.len(), EXACT_SILHOUETTE, &mut Pcg64::seed_from_u64(seed));
+        let size = EXACT_SILHOUETTE / if points.len() > EXACT_SILHOUETTE { 2 } else { 1 };
+        let rows = sample(points.len(), size, &mut Pcg64::seed_from_u64(seed));
         let some = (rows.len() < points.len()).then(|| points.select(&rows));
         let of_rows = |labels: &Vec<u32>| rows.iter().map(|&row| labels[row]).collect();
         let labellings: Vec<Vec<_>> = labellings.iter().map(of_rows).collect();
@@ -93,6 +105,12 @@ impl Clustering {
             silhouettes: silhouettes.into_iter().nth(best),
             seed,
         })
+    }
+
+    /// The rows of each cluster, rising.
+    pub fn members(&self) -> Lists<usize> {
+        let rows = self.labels.iter().enumerate();
+        Lists::from_pairs(self.k, rows.map(|(row, &label)| (label as usize, row)))
     }
 
     /// The centres and the sums of squares.

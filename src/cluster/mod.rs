@@ -4,17 +4,23 @@
 //! divided by the size of the input alone, and partial sums are added in order.
 
 mod centres;
+mod chart;
 mod choose;
 mod kmeans;
 mod partition;
 mod points;
 mod settings;
 mod silhouette;
+mod space;
+#[cfg(test)]
+mod tests;
 mod tree;
 
+pub use chart::{Chart, Scene};
 pub use choose::{Clustering, Silhouettes};
 pub use points::Points;
 pub use settings::{ClusterError, ClusterIndex, KRange, Linkage, Method, Settings};
+pub use space::Space;
 
 /// How many points each cluster has.
 fn sizes(labels: &[u32]) -> Vec<usize> {

@@ -3,17 +3,24 @@
 use std::fmt;
 use std::str::FromStr;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Points;
+
 /// A way to cluster.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// k-means.
     #[default]
+    #[value(alias = "k-means")]
     Kmeans,
     /// k-means on random batches.
+    #[value(alias = "mini-batch")]
     Minibatch,
     /// Agglomerative: merges the closest clusters.
     Agnes,
@@ -28,7 +35,9 @@ impl fmt::Display for Method {
 }
 
 /// The distance between two clusters, for AGNES.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Linkage {
     /// By the rise in inertia.
@@ -43,7 +52,9 @@ pub enum Linkage {
 }
 
 /// The measure by which k is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum ClusterIndex {
     /// How much nearer points are to their own cluster than to the next.
@@ -51,6 +62,12 @@ pub enum ClusterIndex {
     Silhouette,
     /// The variance between clusters over that within.
     CalinskiHarabasz,
+}
+
+impl fmt::Display for ClusterIndex {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
 }
 
 /// The numbers of clusters to try, written `5` or `2..12`. Both ends are included.
@@ -71,6 +88,12 @@ impl KRange {
             true => Ok(Self { least, most }),
             false => Err(ClusterError::BadK(format!("{least}..{most}"))),
         }
+    }
+}
+
+impl Serialize for KRange {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(&format_args!("{}..{}", self.least, self.most))
     }
 }
 
@@ -109,6 +132,35 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// With defaults for what is not given. A linkage alone means AGNES.
+    pub fn new(
+        method: Option<Method>,
+        linkage: Option<Linkage>,
+        k: Option<KRange>,
+        index: Option<ClusterIndex>,
+        seed: Option<u64>,
+    ) -> Result<Self, ClusterError> {
+        let method = method.or(linkage.map(|_| Method::Agnes)).unwrap_or_default();
+        if linkage.is_some() && method != Method::Agnes {
+            return Err(ClusterError::StrayLinkage(method));
+        }
+        let (linkage, index) = (linkage.unwrap_or_default(), index.unwrap_or_default());
+        Ok(Self { method, linkage, k, index, seed: seed.unwrap_or(0) })
+    }
+
+    /// These settings with a k that `points` allow.
+    pub fn within(self, points: &Points) -> Self {
+        let lowered = |k: KRange| KRange { least: points.distinct(k.least), ..k };
+        Self { k: self.k.map(lowered), ..self }
+    }
+
+    /// A short text that differs whenever the settings do, fit for a file name.
+    pub fn key(&self) -> String {
+        let Self { method, linkage, k, index, seed } = self;
+        let k = k.map_or_else(|| "any".into(), |k| format!("{}to{}", k.least, k.most));
+        format!("{method}-{linkage:?}-{k}-{index:?}-{seed}").to_lowercase()
+    }
+
     /// Refuses what would take too long, before any work is done.
     pub fn check(&self, count: usize) -> Result<(), ClusterError> {
         let limit = match (self.method, self.linkage) {
@@ -128,6 +180,7 @@ impl Settings {
 
 /// A clustering that cannot be done.
 #[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
 pub enum ClusterError {
     /// There is nothing to cluster.
     #[error("there are no products to cluster")]

@@ -69,10 +69,7 @@ impl Field {
 }
 
 /// A product's name, unless it is only a table's id standing in for one.
-pub(super) fn given_name(
-    catalogue: &Catalogue,
-    product: Node,
-) -> Option<std::borrow::Cow<'_, str>> {
+pub fn given_name(catalogue: &Catalogue, product: Node) -> Option<std::borrow::Cow<'_, str>> {
     let row = catalogue.row(product);
     let has_own_iri =
         || catalogue.graph().terms.as_iri(row.id).is_some_and(|id| iri::minted_id(id).is_none());

@@ -13,7 +13,8 @@
 
 mod field;
 mod fit;
-mod layout;
+mod matrix;
+mod profile;
 mod scale;
 mod taste;
 mod tiles;
@@ -22,17 +23,17 @@ mod vector;
 mod weights;
 mod words;
 
-pub use field::Field;
-pub use layout::{Entry, Layout};
+pub use field::{Field, given_name};
+pub use matrix::{Entry, Matrix, split};
+pub use profile::{Profile, Trait};
 pub use scale::Kind;
 pub use taste::Taste;
-pub use tiles::{Lanes, TILE, squared_distances, vectorised};
+pub use tiles::{Lanes, TILE, lesser, squared_distances, vectorised};
 pub use value::{Quantity, Value};
-pub use vector::{Dimension, Feature, differences};
+pub use vector::{Dimension, Feature, differences, mean, squared_distance};
 pub use weights::{WeightError, Weights};
 pub use words::each_word;
 
-use self::field::given_name;
 use self::fit::Frequency;
 use self::scale::{Scale, is_known};
 use crate::catalogue::{Catalogue, Node};
@@ -94,8 +95,25 @@ impl Encoder {
         features
     }
 
-    /// As [`Encoder::encode`], with numbers as they are and nothing for a missing value.
-    pub fn encode_raw(&self, catalogue: &Catalogue, product: Node) -> Vec<Feature> {
+    /// As [`Encoder::encode`], with numbers in their own units. A missing one is the average.
+    pub fn encode_unscaled(&self, catalogue: &Catalogue, product: Node) -> Vec<Feature> {
+        let (mut features, common) = (self.encode_raw(catalogue, product), self.common.all());
+        for number in features.iter_mut().filter(|feature| feature.dimension.is_number()) {
+            // Measured from its average, a rare field needs no entry where it is missing.
+            if common.binary_search(&number.dimension.field()).is_err() {
+                number.value -= self.scale(number.dimension.field()).average;
+            }
+        }
+        for &field in common.iter().filter(|&&field| self.kind(field) == Kind::Number) {
+            let dimension = Dimension::number(field);
+            if let Err(at) = features.binary_search_by_key(&dimension, |held| held.dimension) {
+                features.insert(at, Feature { dimension, value: self.scale(field).average });
+            }
+        }
+        features
+    }
+
+    fn encode_raw(&self, catalogue: &Catalogue, product: Node) -> Vec<Feature> {
         let mut features = Vec::with_capacity(catalogue.facts(product).len() + 16);
         let classes = &catalogue.lineage(product)[1..];
         let value = (classes.len() as f64).sqrt().recip();

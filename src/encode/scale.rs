@@ -20,6 +20,9 @@ pub struct Scale {
     factor: f64,
     /// Where a long tail starts to be read on a log scale; 0 for a linear scale.
     knee: f64,
+    /// Of the numbers as they are.
+    pub average: f64,
+    /// On the scale, as is the deviation.
     mean: f64,
     deviation: f64,
     unit: [u8; 8],
@@ -81,6 +84,7 @@ impl Scale {
 
     fn standardise(&mut self, numbers: &[(f64, u32)]) {
         let (mut mean, mut deviation, skewness) = moments(numbers);
+        self.average = mean;
         if skewness > LONG_TAIL && numbers.len() > 2 && numbers.iter().all(|n| n.0 >= 0.0) {
             let mut sizes: Vec<_> = numbers.iter().map(|number| number.0).collect();
             let median = *sizes.select_nth_unstable_by(numbers.len() / 2, f64::total_cmp).1;

@@ -26,6 +26,12 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
 }
 
+/// `f32::min` without its care for NaN, which costs three instructions in place of one.
+#[inline(always)]
+pub fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
 /// Sets `out[i]` to the squared distances from row `i` of `probes` to the points of `tile`.
 pub fn squared_distances(tile: &[Lanes], probes: &[f32], out: &mut [Lanes]) {
     Arch::new().dispatch(Kernel { tile, probes, out });

@@ -1,6 +1,7 @@
 //! Sparse vectors, whose dimensions are named by field and word and so need no vocabulary.
 
 use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxHashMap;
 
 use super::Field;
 
@@ -44,7 +45,8 @@ impl Dimension {
 }
 
 /// One entry of a vector. A vector is a slice of these, sorted by dimension.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Feature {
     pub dimension: Dimension,
     pub value: f64,
@@ -66,4 +68,20 @@ pub fn differences<'a>(
         };
         Some(Feature { dimension, value: take(&mut a) - take(&mut b) })
     })
+}
+
+pub fn squared_distance(a: &[Feature], b: &[Feature]) -> f64 {
+    differences(a, b).fold(0.0, |sum, gap| sum + gap.value * gap.value)
+}
+
+/// The mean of some vectors; empty if there are none.
+pub fn mean(vectors: impl ExactSizeIterator<Item = impl AsRef<[Feature]>>) -> Vec<Feature> {
+    let (count, mut sums) = (vectors.len() as f64, FxHashMap::<Dimension, f64>::default());
+    for vector in vectors {
+        vector.as_ref().iter().for_each(|f| *sums.entry(f.dimension).or_default() += f.value);
+    }
+    let means = sums.into_iter().map(|(dimension, sum)| Feature { dimension, value: sum / count });
+    let mut mean: Vec<_> = means.collect();
+    mean.sort_unstable_by_key(|feature| feature.dimension);
+    mean
 }

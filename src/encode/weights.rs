@@ -25,12 +25,9 @@ pub enum WeightError {
 
 impl Weights {
     /// Weights by the names of attributes, or `class`, `name`, `price` and `year`.
-    pub fn named(
-        catalogue: &Catalogue,
-        named: &BTreeMap<String, f64>,
-    ) -> Result<Self, WeightError> {
-        let resolve = |(name, &weight): (&String, &f64)| match (0.0..=HEAVIEST).contains(&weight) {
-            true => Ok((Field::find(catalogue, name)?, weight)),
+    pub fn named(catalogue: &Catalogue, named: &[(String, f64)]) -> Result<Self, WeightError> {
+        let resolve = |(name, weight): &(String, f64)| match (0.0..=HEAVIEST).contains(weight) {
+            true => Ok((Field::find(catalogue, name)?, *weight)),
             false => Err(WeightError::OutOfRange(name.clone())),
         };
         named.iter().map(resolve).collect::<Result<_, _>>().map(Self)
@@ -51,6 +48,11 @@ impl Weights {
         self.0.entry(field).or_insert(0.0);
     }
 
+    /// Multiplies the weight of a field.
+    pub fn multiply(&mut self, field: Field, factor: f64) {
+        *self.0.entry(field).or_insert(1.0) *= factor;
+    }
+
     /// Stretches a vector, so that plain distances between stretched vectors are weighted ones.
     pub fn apply(&self, mut vector: Vec<Feature>) -> Vec<Feature> {
         if !self.0.is_empty() {
@@ -65,11 +67,8 @@ impl Weights {
 
     /// About half the squared distance of two unrelated products.
     pub fn total(&self, encoder: &Encoder) -> f64 {
-        let share = |field| match field {
-            Field::CLASS => encoder.breadth() * encoder.coverage(field),
-            _ => encoder.coverage(field),
-        };
-        let changes: f64 = self.given().map(|(field, weight)| (weight - 1.0) * share(field)).sum();
-        (encoder.breadth() + share(Field::CLASS) + changes).max(1.0)
+        let change = |(field, weight): (Field, f64)| (weight - 1.0) * encoder.coverage(field);
+        let changes: f64 = self.given().map(change).sum();
+        (encoder.breadth() + encoder.coverage(Field::CLASS) + changes).max(1.0)
     }
 }

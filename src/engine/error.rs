@@ -1,6 +1,7 @@
 //! What an operation of the [`Engine`](super::Engine) can fail with.
 
 use crate::catalogue::LookupError;
+use crate::cluster::ClusterError;
 use crate::degree::DegreeError;
 use crate::filter::FilterError;
 use crate::import::ImportError;
@@ -26,6 +27,9 @@ pub enum Error {
     /// A decay or least degree is out of range.
     #[error(transparent)]
     Degree(#[from] DegreeError),
+    /// A clustering cannot be done.
+    #[error(transparent)]
+    Cluster(#[from] ClusterError),
     /// A SPARQL query cannot be parsed or run.
     #[error(transparent)]
     Query(#[from] QueryError),

@@ -15,6 +15,9 @@ pub struct List {
     /// The request's own id, if it had one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Value>,
+    /// From `kcrs`: the customer's segment and past purchases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
     /// Best first.
     pub items: Vec<Item>,
     /// Why the list is short, what was not understood, or which fallback answered.

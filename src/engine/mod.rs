@@ -1,33 +1,41 @@
 //! The library's one entry point. Each file here adds the operations of one area to [`Engine`].
 
 mod changes;
+mod cluster;
 mod degree;
 mod describe;
 mod error;
 mod files;
+mod kcrs;
 mod list;
 mod load;
 mod query;
 mod recommend;
 mod shared;
+mod similar;
 mod upkeep;
+mod weighting;
 mod write;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 pub use changes::Changes;
+pub use cluster::{Cluster, ClusterRequest, Clusters, KScore};
 pub use degree::{
     Complement, Complements, ComplementsRequest, Degree, DegreeRequest, Move, PathStep,
 };
 pub use describe::{Description, Info, Named, StatedNeed};
 pub use error::Error;
 pub use files::{Files, Preview, PreviewedFile, example, example_names};
+pub use kcrs::KcrsOptions;
 pub use list::{Item, List};
 pub use load::{LoadReport, LoadedFile};
 pub use query::QueryRequest;
 pub use recommend::RecommendRequest;
 pub use shared::SharedTriples;
+pub use similar::SimilarRequest;
+pub use weighting::Weighting;
 pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
 
 use crate::columns::part::Damaged;

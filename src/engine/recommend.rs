@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::degree::endpoint;
 use super::list::{find_product, length};
-use super::{Engine, Error, List};
+use super::{Engine, Error, KcrsOptions, List};
 use crate::catalogue::{LookupError, Node, fold};
 use crate::degree::{Decay, spell};
 use crate::filter::{Eligibility, Filter, Filters};
 use crate::history::{History, SegmentId};
-use crate::recommend::{Ask, Ranking, Strategy, declared, learned, merchant};
+use crate::recommend::{Ask, Ranking, Strategy, declared, kcrs, learned, merchant};
 use crate::view::View;
 use crate::wire;
 
@@ -55,6 +55,10 @@ pub struct RecommendRequest {
     #[arg(long, value_name = "ID")]
     #[serde(deserialize_with = "wire::optional_id")]
     pub why: Option<String>,
+    /// For the strategy `kcrs`
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub kcrs: KcrsOptions,
     /// What a product must be
     #[command(flatten)]
     #[serde(flatten)]
@@ -112,6 +116,7 @@ impl RecommendRequest {
             min_degree: self.min_degree.or(defaults.min_degree),
             sparql: self.sparql || defaults.sparql,
             why: text(&self.why, &defaults.why),
+            kcrs: self.kcrs.or(defaults.kcrs),
             filters: Filters::default(),
         }
     }
@@ -136,6 +141,12 @@ impl RecommendRequest {
             }
             Strategy::Cspapt if !has_customer && !has_basket => {
                 Err(Error::refused("cspapt needs a customer; give --customer ID"))
+            }
+            Strategy::Kcrs if !has_customer && self.segment.is_none() => Err(Error::refused(
+                "kcrs needs a customer or a segment; give --customer ID or --segment NAME",
+            )),
+            _ if strategy != Strategy::Kcrs && self.kcrs != KcrsOptions::default() => {
+                Err(Error::refused("--cheaper and the clustering options go with --strategy kcrs"))
             }
             _ => Ok(strategy),
         }
@@ -192,6 +203,7 @@ fn answer(
     }
     let purchases = || customer.map(|customer| history.purchases(customer)).unwrap_or_default();
     let eligible = Eligibility::new(catalogue, filter, view.rules(), &basket, purchases);
+    let is_kcrs = strategy == Strategy::Kcrs;
     let mut ask = Ask {
         catalogue,
         history,
@@ -200,7 +212,7 @@ fn answer(
         basket: &basket,
         customer,
         segment: request.segment.as_deref().map(|name| find_segment(history, name)).transpose()?,
-        n: length(request.n)?,
+        n: length(request.n.or(is_kcrs.then(|| kcrs::usual_length(request.customer.is_some()))))?,
         decay,
         most_moves: decay.most_moves(request.min_degree)?,
         eligible: &eligible,
@@ -213,7 +225,7 @@ fn answer(
         let mut ranking = match strategy {
             Strategy::Cspopt => declared::cspopt(ask),
             Strategy::Cspapt => declared::cspapt(ask),
-            Strategy::Kcrs => todo!(),
+            Strategy::Kcrs => request.kcrs.rank(view, ask)?,
             _ => learned::rank(ask, strategy),
         };
         merchant::finish(ask, &mut ranking.picks);
@@ -229,7 +241,14 @@ fn answer(
         .map(|product| explain_place(&ask, &ranking, catalogue.group(product), strategy, rank))
         .transpose()?;
     notes.append(&mut ranking.notes);
-    Ok(List { id: request.id.clone(), notes, why, ..List::new(catalogue, &eligible, ranking) })
+    let summary = is_kcrs.then(|| kcrs::summary(&ask)).flatten();
+    Ok(List {
+        id: request.id.clone(),
+        summary,
+        notes,
+        why,
+        ..List::new(catalogue, &eligible, ranking)
+    })
 }
 
 fn query_degrees(

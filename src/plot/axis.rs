@@ -34,6 +34,11 @@ impl Axis {
         Self { label: label.into(), low, high, ticks }
     }
 
+    /// The same axis, running the other way.
+    pub fn reversed(self) -> Self {
+        Self { low: self.high, high: self.low, ..self }
+    }
+
     /// How far along the axis a value lies, from 0 to 1.
     pub(super) fn share(&self, value: f64) -> f64 {
         if self.high == self.low { 0.5 } else { (value - self.low) / (self.high - self.low) }

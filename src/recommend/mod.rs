@@ -2,6 +2,7 @@
 
 mod baselines;
 pub mod declared;
+pub mod kcrs;
 pub mod learned;
 pub mod merchant;
 mod queues;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::cluster::Points;
 use crate::cluster::centres::{Centre, Probes, Sums};
-use crate::encode::{Lanes, TILE, vectorised};
+use crate::encode::{Lanes, TILE, lesser, vectorised};
 
 /// Multiplications that are worth a task of their own.
 const TASK: usize = 4_000_000;
@@ -36,12 +36,6 @@ impl Nearest {
         found.second.0[points..].fill(0.0);
         found
     }
-}
-
-/// `f32::min` without its care for NaN, which costs three instructions in place of one.
-#[inline(always)]
-pub(super) fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }
 
 /// The sum of a tile's lanes, in an order that suits SIMD and never varies.

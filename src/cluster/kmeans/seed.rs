@@ -4,9 +4,9 @@ use rand::RngExt;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use super::lloyd::{Fit, Nearest, lesser, tiles_per_task, total};
+use super::lloyd::{Fit, Nearest, tiles_per_task, total};
 use crate::cluster::centres::{Centre, Probes};
-use crate::encode::{Lanes, TILE, vectorised};
+use crate::encode::{Lanes, TILE, lesser, vectorised};
 
 const CANDIDATES: usize = 8;
 

@@ -1,0 +1,264 @@
+//! One pass over an index for a group of queries.
+//!
+//! A tile is measured only for the queries that its bounds cannot rule out, and stays in the
+//! first-level cache while they take their turns.
+
+use super::index::SHELF;
+use super::{Index, Query, Search, bits};
+use crate::catalogue::Node;
+use crate::encode::{Entry, Lanes, TILE, lesser, split, squared_distances, vectorised};
+
+/// Well above the relative error of a sum in single precision.
+const ROUNDING: f32 = 1e-5;
+
+pub struct Scan<'a> {
+    search: &'a Search<'a>,
+    probes: Vec<Probe<'a>>,
+    /// The tile to start from.
+    home: usize,
+}
+
+/// A query on its way through the index.
+struct Probe<'a> {
+    dense: Vec<f32>,
+    /// Each value of the tail, with the rows that have its dimension.
+    tail: Vec<(f32, &'a [Entry])>,
+    tail_norm: f32,
+    except: &'a [Node],
+    shortlist: Shortlist,
+    /// For each tile of the present shelf, a distance that none of its rows is below.
+    floors: Lanes,
+    /// The dot products of the tails, for the tiles of the shelf that are in `touched`.
+    dots: Vec<Lanes>,
+    touched: u64,
+}
+
+/// The `n` nearest rows so far, and those that only rounding may have put behind them.
+struct Shortlist {
+    n: usize,
+    /// Distance, place in the tie-break, and product.
+    found: Vec<(f32, u32, Node)>,
+    /// The length at which `found` is next cut.
+    room: usize,
+    /// The distance and place of the `n`th at the last cut.
+    last: (f32, u32),
+    /// No row beyond this distance can belong.
+    limit: f32,
+    /// The lengths of the query and the squared length of its tail, which errors grow with.
+    scale: (f32, f32),
+}
+
+impl Shortlist {
+    fn new(n: usize, scale: (f32, f32)) -> Self {
+        let limit = if n == 0 { f32::NEG_INFINITY } else { f32::INFINITY };
+        Self { n, found: Vec::new(), room: n, last: (limit, 0), limit, scale }
+    }
+
+    fn offer(&mut self, distance: f32, rank: u32, node: Node) {
+        if distance > self.limit || (distance == self.last.0 && rank > self.last.1) {
+            return;
+        }
+        self.found.push((distance, rank, node));
+        if self.found.len() >= self.room {
+            self.cut();
+        }
+    }
+
+    fn cut(&mut self) {
+        self.found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let Some(&(distance, rank, _)) = self.found.get(self.n.wrapping_sub(1)) else { return };
+        let reach = distance.max(0.0).sqrt() + self.scale.0 * 4.0 * f32::EPSILON;
+        self.limit = reach * reach * (1.0 + ROUNDING) + self.scale.1 * ROUNDING;
+        self.last = (distance, rank);
+        // Of equal distances, only the first `n` in the tie-break can be wanted.
+        let (mut previous, mut run) = (f32::NAN, 0);
+        self.found.retain(|&(distance, other, _)| {
+            run = if std::mem::replace(&mut previous, distance) == distance { run + 1 } else { 1 };
+            distance <= self.limit && run <= self.n && !(distance == self.last.0 && other > rank)
+        });
+        self.room = self.found.len() * 3 / 2 + 1;
+    }
+}
+
+impl<'a> Probe<'a> {
+    fn new(index: &'a Index, query: &Query<'a>) -> Self {
+        let mut dense = vec![0.0; index.width()];
+        let set = |column: usize, value| dense[column] = value as f32;
+        let tail = split(index.dense_dimensions.all(), query.vector, set);
+        let tail_norm = tail.iter().map(|held| held.value * held.value).sum::<f64>() as f32;
+        let length = (dense.iter().map(|value| value * value).sum::<f32>() + tail_norm).sqrt();
+        let tail = tail.iter().map(|held| (held.value as f32, index.postings(held.dimension)));
+        Self {
+            dense,
+            tail: tail.filter(|held| !held.1.is_empty()).collect(),
+            tail_norm,
+            except: query.except,
+            shortlist: Shortlist::new(query.n, (length, tail_norm)),
+            floors: Lanes::ZERO,
+            dots: Vec::new(),
+            touched: 0,
+        }
+    }
+
+    /// Sets the floors of a shelf, and tells whether any of its tiles may hold a neighbour.
+    #[inline(always)]
+    fn enter(&mut self, index: &Index, shelf: usize) -> bool {
+        let (least, greatest, least_norms) = index.bounds(shelf);
+        let mut boxes = Lanes::ZERO;
+        for ((&value, least), greatest) in self.dense.iter().zip(least).zip(greatest) {
+            for lane in 0..TILE {
+                let gap = lesser(lesser(value - least.0[lane], greatest.0[lane] - value), 0.0);
+                boxes.0[lane] += gap * gap;
+            }
+        }
+        if !self.overlap(shelf, &boxes) {
+            return false;
+        }
+        for lane in 0..TILE {
+            self.floors.0[lane] = boxes.0[lane] + (least_norms.0[lane] + self.tail_norm);
+        }
+        for at in bits(self.touched) {
+            let tails = self.tails(at, &index.tail_norms.get(shelf * SHELF + at));
+            self.floors.0[at] = boxes.0[at] + least_of(&tails);
+        }
+        least_of(&self.floors) <= self.shortlist.limit
+    }
+
+    /// Sets `dots` for a shelf, unless the words that it lacks rule all of it out.
+    #[inline(always)]
+    fn overlap(&mut self, shelf: usize, boxes: &Lanes) -> bool {
+        let first = shelf * SHELF * TILE;
+        let on_shelf = |&(value, postings): &(f32, &'a [Entry])| {
+            let before = |row: usize| postings.partition_point(|held| (held.index as usize) < row);
+            (value, &postings[before(first)..before(first + SHELF * TILE)])
+        };
+        let words = self.tail.iter().map(on_shelf).filter(|word| !word.1.is_empty());
+        let words: Vec<_> = words.collect();
+        let lacking = words.iter().fold(self.tail_norm, |rest, word| rest - word.0 * word.0);
+        if least_of(boxes) + lacking > self.shortlist.limit {
+            return false;
+        }
+        bits(self.touched).for_each(|at| self.dots[at] = Lanes::ZERO);
+        let mut touched = 0;
+        for (value, postings) in words {
+            self.dots.resize(SHELF, Lanes::ZERO);
+            for posting in postings {
+                let row = posting.index as usize - first;
+                self.dots[row / TILE].0[row % TILE] += value * posting.value;
+                touched |= 1 << (row / TILE);
+            }
+        }
+        self.touched = touched;
+        true
+    }
+
+    /// The tails' part of the squared distances to the tile `at` of the shelf.
+    #[inline(always)]
+    fn tails(&self, at: usize, norms: &Lanes) -> Lanes {
+        let dots = if self.touched >> at & 1 == 1 { &self.dots[at] } else { &Lanes::ZERO };
+        let mut tails = Lanes::ZERO;
+        for lane in 0..TILE {
+            tails.0[lane] = (norms.0[lane] + self.tail_norm) - 2.0 * dots.0[lane];
+        }
+        tails
+    }
+
+    #[inline(never)]
+    fn consider(&mut self, search: &Search, tile: usize, distances: &Lanes, near: u64) {
+        let nodes = search.index.nodes(tile);
+        let ranks = search.index.ranks.slice(tile * TILE..tile * TILE + nodes.len());
+        for lane in bits(near & search.allowed(tile)) {
+            if self.except.binary_search(&nodes[lane]).is_err() {
+                self.shortlist.offer(distances.0[lane], ranks[lane], nodes[lane]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn least_of(lanes: &Lanes) -> f32 {
+    let mut lanes = lanes.0;
+    for half in [32, 16, 8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] = lesser(lanes[lane], lanes[lane + half]);
+        }
+    }
+    lanes[0]
+}
+
+/// The numbers below `count`, those that share the most upper bits with `home` first.
+fn outwards(home: usize, count: usize) -> impl Iterator<Item = usize> {
+    let span = count.next_power_of_two();
+    (0..span).map(move |step| (home % span) ^ step).filter(move |&at| at < count)
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(search: &'a Search<'a>, queries: &[Query<'a>]) -> Self {
+        let middle = queries.get(queries.len() / 2);
+        let home = middle.and_then(|query| search.index.row_of(query.start)).unwrap_or(0) / TILE;
+        let probes = queries.iter().map(|query| Probe::new(search.index, query)).collect();
+        Self { search, probes, home }
+    }
+
+    /// For each query, a few products among which are its nearest.
+    pub fn run(mut self) -> Vec<Vec<Node>> {
+        let shelves = self.search.index.tile_count().div_ceil(SHELF);
+        let mut distances = vec![Lanes::ZERO; self.probes.len()];
+        for shelf in outwards(self.home / SHELF, shelves) {
+            vectorised(
+                #[inline(always)]
+                || self.sweep(shelf, &mut distances),
+            );
+        }
+        let finish = |mut probe: Probe| {
+            probe.shortlist.cut();
+            probe.shortlist.found.into_iter().map(|found| found.2).collect()
+        };
+        self.probes.into_iter().map(finish).collect()
+    }
+
+    #[inline(always)]
+    fn sweep(&mut self, shelf: usize, distances: &mut [Lanes]) {
+        let (search, index) = (self.search, self.search.index);
+        let mut present = Vec::with_capacity(self.probes.len());
+        for probe in &mut self.probes {
+            if probe.enter(index, shelf) {
+                present.push(probe);
+            }
+        }
+        let tiles = if present.is_empty() { 0 } else { index.tile_count() - shelf * SHELF };
+        let (mut active, mut packed, mut values) = (vec![0; present.len()], Vec::new(), Vec::new());
+        for at in outwards(self.home, tiles.min(SHELF)) {
+            let (tile, mut count) = (shelf * SHELF + at, 0);
+            for (number, probe) in present.iter().enumerate() {
+                active[count] = number;
+                count += usize::from(probe.floors.0[at] <= probe.shortlist.limit);
+            }
+            if count == 0 || search.possible(tile) == 0 {
+                continue;
+            }
+            if packed != active[..count] {
+                packed.clear();
+                packed.extend_from_slice(&active[..count]);
+                values.clear();
+                packed.iter().for_each(|&number| values.extend_from_slice(&present[number].dense));
+            }
+            squared_distances(index.tile(tile), &values, &mut distances[..count]);
+            let norms = index.tail_norms.get(tile);
+            for (&number, dense) in packed.iter().zip(&*distances) {
+                let probe = &mut *present[number];
+                let (mut sums, limit, mut is_near) =
+                    (probe.tails(at, &norms), probe.shortlist.limit, false);
+                for lane in 0..TILE {
+                    sums.0[lane] += dense.0[lane];
+                    is_near |= sums.0[lane] <= limit;
+                }
+                if is_near {
+                    let near =
+                        (0..TILE).fold(0, |near, l| near | u64::from(sums.0[l] <= limit) << l);
+                    probe.consider(search, tile, &sums, near);
+                }
+            }
+        }
+    }
+}
