@@ -14,6 +14,7 @@ mod query;
 mod serve;
 mod shop;
 mod similar;
+mod simulate;
 mod upkeep;
 
 use std::process::ExitCode;
@@ -75,6 +76,8 @@ enum Command {
     Serve(crate::server::Options),
     #[command(name = crate::server::WORKER_COMMAND, hide = true)]
     Worker,
+    /// Make up a computer shop with customers and orders
+    Simulate(simulate::Simulate),
     /// Erase a customer and their orders
     Forget {
         /// The customer's id
@@ -119,6 +122,7 @@ fn run(command: Command, shop: &Shop) -> Outcome {
         Command::Export(export) => export.run(shop),
         Command::Serve(options) => serve::run(shop, options),
         Command::Worker => Ok(crate::server::work().map(|()| ExitCode::SUCCESS)?),
+        Command::Simulate(simulate) => simulate.run(shop),
         Command::Forget { customer } => upkeep::forget(shop, &customer),
         Command::Backup { to } => upkeep::copy(shop, shop.location()?, &to),
         Command::Restore { backup } => upkeep::copy(shop, &backup, shop.location()?),

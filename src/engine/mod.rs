@@ -13,6 +13,7 @@ mod query;
 mod recommend;
 mod shared;
 mod similar;
+mod simulate;
 mod upkeep;
 mod weighting;
 mod write;
@@ -35,6 +36,7 @@ pub use query::QueryRequest;
 pub use recommend::RecommendRequest;
 pub use shared::SharedTriples;
 pub use similar::SimilarRequest;
+pub use simulate::{SimulateRequest, Simulation};
 pub use weighting::Weighting;
 pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
 

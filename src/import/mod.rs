@@ -60,7 +60,7 @@ pub enum Input {
 
 impl Input {
     /// As the user named it.
-    fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         match self {
             Self::Path(path) => path.display().to_string(),
             Self::Stdin => STDIN.into(),

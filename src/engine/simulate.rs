@@ -1,0 +1,64 @@
+//! `simulate`: the files of a made-up shop. It needs no [`Engine`](super::Engine).
+
+use super::Error;
+use crate::import::Input;
+use crate::simulate::{BUILT_IN, Patterns, Simulator};
+
+/// The size and kind of a shop to make up.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct SimulateRequest {
+    /// How many products [default: 180]
+    #[arg(long, value_name = "N")]
+    pub products: Option<usize>,
+    /// How many customers [default: 300]
+    #[arg(long, value_name = "N")]
+    pub customers: Option<usize>,
+    /// How many orders [default: 3 for each customer]
+    #[arg(long, value_name = "N")]
+    pub orders: Option<usize>,
+    /// The same seed gives the same shop [default: 0]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// A table of patterns, in place of [`Simulation::PATTERNS`]
+    #[arg(skip)]
+    pub patterns: Option<Input>,
+}
+
+/// A made-up shop, as CSV text that `load` reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Simulation {
+    /// The table of products.
+    pub products: String,
+    /// The table of customers, with their segments.
+    pub customers: String,
+    /// The table of orders.
+    pub orders: String,
+}
+
+impl Simulation {
+    /// The built-in patterns, of a computer shop, as CSV text.
+    pub const PATTERNS: &str = BUILT_IN;
+
+    /// Draws a shop from weighted patterns.
+    pub fn new(request: &SimulateRequest) -> Result<Self, Error> {
+        const MOST: usize = 10_000_000;
+        let count = |what: &str, asked: usize, least: usize| match (least..=MOST).contains(&asked) {
+            true => Ok(asked),
+            false => {
+                Err(Error::Refused(format!("--{what} must be from {least} to {MOST}, not {asked}")))
+            }
+        };
+        let products = count("products", request.products.unwrap_or(180), 1)?;
+        let customers = count("customers", request.customers.unwrap_or(300), 1)?;
+        let orders = count("orders", request.orders.unwrap_or((3 * customers).min(MOST)), 0)?;
+        let built_in =
+            Input::Bytes { name: "patterns.csv".into(), bytes: BUILT_IN.as_bytes().into() };
+        let patterns = Patterns::read(request.patterns.as_ref().unwrap_or(&built_in))?;
+        let mut simulator = Simulator::new(&patterns, request.seed.unwrap_or(0));
+        Ok(Self {
+            products: simulator.products(products),
+            customers: simulator.customers(customers),
+            orders: simulator.orders(orders),
+        })
+    }
+}
