@@ -1,5 +1,6 @@
 //! `--all`: every product's list, in a form that a shop can import.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use goeswith::{Engine, Error, List, spreadsheet_text};
@@ -25,7 +26,7 @@ pub enum LinkFormat {
     Jsonl,
     /// Cross-sells or up-sells, for WooCommerce's product importer
     Woocommerce,
-    /// Cross-sells or related products, for Magento's product importer
+    /// Cross-sells or up-sells, for Magento's product importer
     Magento,
 }
 
@@ -39,19 +40,26 @@ pub fn write(
     let header: &[_] = match (format, relation) {
         (LinkFormat::Jsonl, _) => &[],
         (LinkFormat::Csv, _) => &["product_id", "rank", "id", "name", "score", "reason"],
-        (LinkFormat::Woocommerce, Relation::CrossSell) => &["SKU", "Cross-sells"],
-        (LinkFormat::Woocommerce, Relation::Similar) => &["SKU", "Upsells"],
+        (LinkFormat::Woocommerce, Relation::CrossSell) => &["ID", "SKU", "Cross-sells"],
+        (LinkFormat::Woocommerce, Relation::Similar) => &["ID", "SKU", "Upsells"],
         (LinkFormat::Magento, Relation::CrossSell) => &["sku", "crosssell_skus"],
-        (LinkFormat::Magento, Relation::Similar) => &["sku", "related_skus"],
+        (LinkFormat::Magento, Relation::Similar) => &["sku", "upsell_skus"],
     };
-    let mut header = Some(header).filter(|header| !header.is_empty());
+    let is_woocommerce = format == LinkFormat::Woocommerce;
+    let numbers = if is_woocommerce { engine.woocommerce_numbers()? } else { BTreeSet::new() };
+    let header = &header[usize::from(is_woocommerce && numbers.is_empty())..];
+    if !header.is_empty() {
+        let mut text = Vec::new();
+        write_row(header, &mut text)?;
+        out.write_all(&text)?;
+    }
     let (products, progress) = (engine.product_ids()?, output::progress("listing"));
     progress.set_length(products.len() as u64);
     for products in products.chunks(AT_ONCE) {
         let mut text = Vec::new();
-        header.take().map(|header| write_row(header, &mut text)).transpose()?;
+
         for (product, list) in products.iter().zip(lists_for(products)?) {
-            write_list(product, list?, format, &mut text)?;
+            write_list(product, list?, format, &numbers, &mut text)?;
         }
         progress.suspend(|| out.write_all(&text))?;
         progress.inc(products.len() as u64);
@@ -59,7 +67,14 @@ pub fn write(
     Ok(())
 }
 
-fn write_list(product: &str, list: List, format: LinkFormat, out: &mut Vec<u8>) -> io::Result<()> {
+/// `numbers` are the ids that WooCommerce knows as its own numbers, and not as SKUs.
+fn write_list(
+    product: &str,
+    list: List,
+    format: LinkFormat,
+    numbers: &BTreeSet<String>,
+    out: &mut Vec<u8>,
+) -> io::Result<()> {
     match format {
         LinkFormat::Jsonl => {
             serde_json::to_writer(&mut *out, &List { id: Some(product.into()), ..list })?;
@@ -78,7 +93,19 @@ fn write_list(product: &str, list: List, format: LinkFormat, out: &mut Vec<u8>) 
                 out,
             )
         }),
-        LinkFormat::Woocommerce | LinkFormat::Magento => {
+        LinkFormat::Woocommerce => {
+            let link = |id: &String| {
+                if numbers.contains(id) { format!("id:{id}") } else { id.replace(',', "\\,") }
+            };
+            let links = list.items.iter().map(|item| link(&item.id)).collect::<Vec<_>>().join(",");
+            let row = if numbers.contains(product) {
+                [product, "", &links]
+            } else {
+                ["", product, &links]
+            };
+            write_row(&row[usize::from(numbers.is_empty())..], out)
+        }
+        LinkFormat::Magento => {
             let ids: Vec<_> = list.items.iter().map(|item| item.id.as_str()).collect();
             write_row(&[product, &ids.join(",")], out)
         }

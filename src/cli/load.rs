@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use goeswith::{Changes, Engine, Files, ImportOptions, LoadReport, Preview};
+use goeswith::{Changes, Engine, Files, ImportOptions, Input, LoadReport, Preview};
 
 use super::failure::{Failure, Outcome};
 use super::output::{self, Page};
@@ -13,6 +13,12 @@ pub struct Load {
     /// Files or folders; `-` is standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Copy a catalogue from this SPARQL service; a user and password go in the address
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    /// A graph to copy from the service, in place of all
+    #[arg(long, value_name = "IRI", requires = "endpoint")]
+    graph: Vec<String>,
     #[command(flatten)]
     options: ImportOptions,
     /// Show what each file is taken to be, how its columns are read and its first rows; store nothing
@@ -24,6 +30,7 @@ impl Load {
     pub fn run(self, shop: &Shop) -> Outcome {
         let mut inputs = shop.inputs()?;
         inputs.extend(self.paths.iter().map(|path| input(path)));
+        inputs.extend(self.endpoint.map(|url| Input::Endpoint { url, graphs: self.graph }));
         if inputs.is_empty() {
             return Err(Failure::Refused(
                 "name the files to load, or try `goeswith load --example supermarket`".into(),

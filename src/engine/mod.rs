@@ -7,6 +7,7 @@ mod describe;
 mod error;
 mod files;
 mod kcrs;
+mod links;
 mod list;
 mod load;
 mod query;

@@ -83,11 +83,14 @@ impl Fault {
         Self::at(line, format!("nesting is deeper than the limit of {limit} levels"))
     }
 
+    /// Parsers quote the input, which must not reach a terminal as control codes.
+    pub fn printable_cause(&self) -> String {
+        self.cause.chars().take(1000).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    }
+
     pub fn in_file(self, file: &str) -> ImportError {
         let (file, line) = (file.to_owned(), Some(self.line).filter(|&line| line > 0));
-        // Parsers quote the input, which must not reach a terminal as control codes.
-        let cause = self.cause.chars().take(1000).map(|c| if c.is_control() { ' ' } else { c });
-        let cause: String = cause.collect();
+        let cause = self.printable_cause();
         match self.scope {
             Scope::System => ImportError::Unreadable { file, cause },
             Scope::Kind => ImportError::Unrecognised { file, cause },

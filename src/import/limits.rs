@@ -12,6 +12,8 @@ pub const RECORD: usize = 16 << 20;
 pub const COLUMNS: usize = 16_384;
 /// Bytes that one XML entity stands for.
 pub const ENTITY: usize = 64 << 10;
+/// Bytes in one answer of a SPARQL service.
+pub const REPLY: usize = 512 << 20;
 
 /// Bytes that entities may add to the first `read` bytes of an XML file.
 pub fn expansion(read: u64) -> u64 {

@@ -6,6 +6,7 @@
 
 mod cells;
 mod content;
+mod endpoint;
 mod error;
 mod folder;
 mod imports;
@@ -27,7 +28,6 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::rdf::iri;
-use crate::rdf::vocab::{self, gw};
 use crate::source::Source;
 pub use cells::date::DateOrder;
 pub use cells::number::DecimalMark;
@@ -56,6 +56,13 @@ pub enum Input {
         /// The content.
         bytes: Cow<'static, [u8]>,
     },
+    /// The triples of a SPARQL service.
+    Endpoint {
+        /// Its address, with any user and password.
+        url: String,
+        /// The graphs to copy; none means all.
+        graphs: Vec<String>,
+    },
 }
 
 impl Input {
@@ -65,6 +72,7 @@ impl Input {
             Self::Path(path) => path.display().to_string(),
             Self::Stdin => STDIN.into(),
             Self::Bytes { name, .. } => name.clone(),
+            Self::Endpoint { .. } => "endpoint".into(),
         }
     }
 
@@ -73,6 +81,7 @@ impl Input {
             Self::Path(path) => Content::of_file(path, progress),
             Self::Stdin => Content::of_stream(std::io::stdin(), progress),
             Self::Bytes { bytes, .. } => Content::of_bytes(bytes, progress),
+            Self::Endpoint { .. } => Err(Fault::unrecognised("a SPARQL service is no file")),
         }
     }
 
@@ -137,7 +146,10 @@ fn expand(inputs: &[Input]) -> Result<Vec<Cow<'_, Input>>, ImportError> {
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    files.retain(|file| seen.insert(file.stable_path().unwrap_or_else(|| file.label().into())));
+    files.retain(|file| match **file {
+        Input::Stdin => seen.insert(STDIN.into()),
+        _ => file.stable_path().is_none_or(|path| seen.insert(path)),
+    });
     Ok(files)
 }
 
@@ -146,6 +158,9 @@ fn read_one(
     options: &ImportOptions,
     progress: &ProgressBar,
 ) -> Result<Imported, ImportError> {
+    if let Input::Endpoint { url, graphs } = input {
+        return endpoint::read(url, graphs, options, progress);
+    }
     let (label, path) = (input.label(), input.stable_path());
     let name = path.as_ref().map_or_else(|| label.clone(), |path| path.display().to_string());
     let address = path.and_then(|path| url::Url::from_file_path(path).ok()).map(String::from);
@@ -171,9 +186,8 @@ fn parse(
             tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?
         }
     };
-    for class in options.class.iter().filter(|_| table_syntax.is_none()) {
-        let class = out.mint(iri::REFERENCE, class);
-        out.state_constant(class, vocab::rdf::TYPE, gw::PRODUCT_CLASS);
+    if table_syntax.is_none() {
+        rdf::mark_product_classes(options, out);
     }
     out.source.kind.clone_from(&kind);
     Ok(table_syntax.map_or(kind.clone(), |syntax| format!("{kind} ({syntax})")))

@@ -34,9 +34,18 @@ impl Position {
 
 /// The document in UTF-8, without declaration, DOCTYPE or comments.
 pub fn plain<'a>(content: &'a Content, position: &'a Position) -> Result<impl Read + 'a> {
+    edited(content, position, |_| ())
+}
+
+/// As [`plain`], after `edit` has seen each tag together with the text before it.
+pub fn edited<'a>(
+    content: &'a Content,
+    position: &'a Position,
+    mut edit: impl FnMut(&mut Vec<u8>) + 'a,
+) -> Result<impl Read + 'a> {
     let mut pass = Pass::new(content.text()?);
     Ok(Pieces::new(move |piece: &mut Vec<u8>| {
-        let outcome = pass.next(piece, position);
+        let outcome = pass.next(piece, position).map(|()| edit(piece));
         outcome.inspect_err(|fault| *position.fault.borrow_mut() = Some(fault.clone()))
     }))
 }

@@ -3,7 +3,7 @@
 mod jsonld;
 #[cfg(feature = "owl-syntaxes")]
 mod owl;
-mod sink;
+pub mod sink;
 mod turtle;
 
 use oxigraph::model::GraphName;
@@ -13,8 +13,9 @@ use super::content::Content;
 use super::error::{Fault, Result};
 use super::output::Output;
 use super::syntax::RdfSyntax;
-use super::xml;
-use crate::rdf::Document;
+use super::{ImportOptions, xml};
+use crate::rdf::vocab::{gw, rdf};
+use crate::rdf::{Document, iri};
 
 /// The stack of a parser that descends by recursion, ample for the deepest input allowed.
 const STACK: usize = 64 << 20;
@@ -42,6 +43,14 @@ pub fn read(
     out.count("statement/statements", document.statements.len());
     out.source.document = document;
     Ok(name)
+}
+
+/// States what `--class` says: that the instances of these classes are products.
+pub fn mark_product_classes(options: &ImportOptions, out: &mut Output) {
+    for class in &options.class {
+        let class = out.mint(iri::REFERENCE, class);
+        out.state_constant(class, rdf::TYPE, gw::PRODUCT_CLASS);
+    }
 }
 
 fn read_xml(content: &Content, base: &str) -> Result<Document> {

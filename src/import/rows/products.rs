@@ -63,8 +63,12 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         }
         out.state_text(product, schema::SKU, row.value(Field::Sku));
         state_aliases(row, product, out);
-        if let Some(year) = year {
-            out.state_typed(product, gw::YEAR, year, xsd::INTEGER);
+        match year {
+            Some(year @ 1000..=9999) => out.state_typed(product, gw::YEAR, year, xsd::INTEGER),
+            Some(1..) => {
+                out.doubt("a year is not of four digits, and is passed over", row.text(Field::Year))
+            }
+            _ => {}
         }
         hide_if(is_hidden, product, out);
         attributes.state_columns(row, product, out);
@@ -149,12 +153,12 @@ pub fn is_unpublished(row: Row) -> bool {
 }
 
 /// A year, or the year of a date.
-fn year(row: Row) -> Result<Option<u16>> {
+fn year(row: Row) -> Result<Option<u32>> {
     let cell = row.value(Field::Year);
-    if cell.is_empty() || cell == "0" {
+    if cell.is_empty() {
         return Ok(None);
     }
     let digits = cell.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4);
-    let year = digits.and_then(|digits| digits.parse().ok());
+    let year = digits.unwrap_or(cell).parse().ok();
     year.map(Some).ok_or_else(|| row.unreadable(Field::Year, "a year of four digits"))
 }
