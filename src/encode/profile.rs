@@ -33,6 +33,8 @@ pub struct Profile<'a> {
     catalogue: &'a Catalogue,
     weights: &'a Weights,
     average: Vec<Feature>,
+    /// The classes that most of the population are in, which tell nothing about a group.
+    wide_classes: Vec<Node>,
 }
 
 fn sample(products: &[Node]) -> Vec<Node> {
@@ -51,8 +53,12 @@ impl<'a> Profile<'a> {
         weights: &'a Weights,
         population: &[Node],
     ) -> Self {
-        let mut profile = Self { encoder, catalogue, weights, average: Vec::new() };
-        profile.average = profile.mean(&sample(population));
+        let population = sample(population);
+        let counts = class_counts(catalogue, &population).into_iter();
+        let wide = counts.filter(|&(_, count)| count * 4 > population.len() * 3).map(|held| held.0);
+        let mut profile =
+            Self { encoder, catalogue, weights, average: Vec::new(), wide_classes: wide.collect() };
+        profile.average = profile.mean(&population);
         profile
     }
 
@@ -71,7 +77,17 @@ impl<'a> Profile<'a> {
         };
         let mut fields: Vec<_> = by_field.map(|gaps| (weigh(gaps), gaps)).collect();
         fields.sort_by(|a, b| b.0.total_cmp(&a.0));
-        fields.into_iter().filter_map(|(_, gaps)| self.typical(&group, gaps)).take(most).collect()
+        let mut class = None;
+        let traits = fields.into_iter().filter_map(|(weight, gaps)| {
+            let found = self.typical(&group, gaps)?;
+            // Tables often state the class once more as an attribute.
+            let is_repeat = class.as_ref() == Some(&found.value);
+            if weight.is_infinite() {
+                class = Some(found.value.clone());
+            }
+            (!is_repeat).then_some(found)
+        });
+        traits.take(most).collect()
     }
 
     /// The first few traits in one line.
@@ -106,10 +122,12 @@ impl<'a> Profile<'a> {
 
     /// The narrowest class that holds most of the group.
     fn usual_class(&self, group: &[Node]) -> Option<(Cow<'a, str>, usize)> {
-        let classes = group.iter().flat_map(|&p| self.catalogue.lineage(p).into_iter().skip(1));
-        let wide = tally(classes).into_iter().filter(|&(_, count)| count * 5 >= group.len() * 3);
+        let is_usual = |(class, count): &(Node, usize)| {
+            count * 5 >= group.len() * 3 && !self.wide_classes.contains(class)
+        };
+        let usual = class_counts(self.catalogue, group).into_iter().filter(is_usual);
         let depth = |class| self.catalogue.lineage(class).len();
-        let (class, count) = wide.max_by_key(|&(class, n)| (depth(class), n, Reverse(class)))?;
+        let (class, count) = usual.max_by_key(|&(class, n)| (depth(class), n, Reverse(class)))?;
         Some((self.catalogue.name(class), count))
     }
 
@@ -160,11 +178,17 @@ impl<'a> Profile<'a> {
                 });
             }
         }
-        let is_usual = |count: usize| count > 1 && count * 3 >= group.len();
+        let is_usual = |(word, count, _): &(String, usize, usize)| {
+            word.len() > 1 && *count > 1 && count * 3 >= group.len()
+        };
         let counted = gaps.iter().filter_map(|gap| Some((gap.value, words.get(&gap.dimension)?)));
-        let usual = counted.filter(|&(gap, word)| gap >= 0.0 && is_usual(word.1));
+        let usual = counted.filter(|&(gap, word)| gap >= 0.0 && is_usual(word));
         usual.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| (word.0.clone(), word.1))
     }
+}
+
+fn class_counts(catalogue: &Catalogue, products: &[Node]) -> FxHashMap<Node, usize> {
+    tally(products.iter().flat_map(|&product| catalogue.lineage(product).into_iter().skip(1)))
 }
 
 fn tally<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> FxHashMap<T, usize> {

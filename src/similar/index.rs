@@ -26,6 +26,8 @@ persisted! {
         tiles: Column<Lanes>,
         /// For each tile, the squared lengths of the tails.
         pub(super) tail_norms: Column<Lanes>,
+/// The same by row. Long tails that nearly cancel need double precision.
+pub(super) exact_norms: Column<f64>,
         /// For each shelf: the least of each dense column, the greatest, and the least tail norm.
         bounds: Column<Lanes>,
         tail_dimensions: Column<Dimension>,
@@ -74,6 +76,7 @@ impl Index {
             tail_dimensions: matrix.tail_dimensions.into(),
             tiles: tiles.into(),
             tail_norms: Column::default(),
+            exact_norms: Column::default(),
             bounds: Column::default(),
         };
         index.measured()
@@ -120,7 +123,12 @@ impl Index {
         };
         let bounds: Vec<_> =
             tail_norms.par_chunks(SHELF).enumerate().flat_map_iter(of_shelf).collect();
-        Self { bounds: bounds.into(), tail_norms: tail_norms.into(), ..self }
+        Self {
+            bounds: bounds.into(),
+            tail_norms: tail_norms.into(),
+            exact_norms: norms.into(),
+            ..self
+        }
     }
 
     /// Where a product was at the checkpoint. Products in near rows tend to be alike.

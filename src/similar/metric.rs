@@ -55,7 +55,7 @@ impl<'a> Metric<'a> {
         if differs_in(Field::CLASS) {
             parts.extend(self.shared_class(asked.0, found.0));
         }
-        if differs_in(Field::NAME) {
+        if differs_in(Field::NAME) && same.len() < NAMED {
             parts.extend(self.shared_words(asked.0, found.0));
         }
         // Names nearly always differ, and the list shows them.

@@ -24,12 +24,13 @@ struct Probe<'a> {
     /// Each value of the tail, with the rows that have its dimension.
     tail: Vec<(f32, &'a [Entry])>,
     tail_norm: f32,
+    exact_norm: f64,
     except: &'a [Node],
     shortlist: Shortlist,
     /// For each tile of the present shelf, a distance that none of its rows is below.
     floors: Lanes,
     /// The dot products of the tails, for the tiles of the shelf that are in `touched`.
-    dots: Vec<Lanes>,
+    dots: Vec<[f64; TILE]>,
     touched: u64,
 }
 
@@ -85,13 +86,16 @@ impl<'a> Probe<'a> {
         let mut dense = vec![0.0; index.width()];
         let set = |column: usize, value| dense[column] = value as f32;
         let tail = split(index.dense_dimensions.all(), query.vector, set);
-        let tail_norm = tail.iter().map(|held| held.value * held.value).sum::<f64>() as f32;
+        // From the values as the index holds them, so that equal tails cancel.
+        let exact_norm: f64 = tail.iter().map(|held| f64::from(held.value as f32).powi(2)).sum();
+        let tail_norm = exact_norm as f32;
         let length = (dense.iter().map(|value| value * value).sum::<f32>() + tail_norm).sqrt();
         let tail = tail.iter().map(|held| (held.value as f32, index.postings(held.dimension)));
         Self {
             dense,
             tail: tail.filter(|held| !held.1.is_empty()).collect(),
             tail_norm,
+            exact_norm,
             except: query.except,
             shortlist: Shortlist::new(query.n, (length, tail_norm)),
             floors: Lanes::ZERO,
@@ -138,13 +142,13 @@ impl<'a> Probe<'a> {
         if least_of(boxes) + lacking > self.shortlist.limit {
             return false;
         }
-        bits(self.touched).for_each(|at| self.dots[at] = Lanes::ZERO);
+        bits(self.touched).for_each(|at| self.dots[at] = [0.0; TILE]);
         let mut touched = 0;
         for (value, postings) in words {
-            self.dots.resize(SHELF, Lanes::ZERO);
+            self.dots.resize(SHELF, [0.0; TILE]);
             for posting in postings {
                 let row = posting.index as usize - first;
-                self.dots[row / TILE].0[row % TILE] += value * posting.value;
+                self.dots[row / TILE][row % TILE] += f64::from(value) * f64::from(posting.value);
                 touched |= 1 << (row / TILE);
             }
         }
@@ -155,21 +159,32 @@ impl<'a> Probe<'a> {
     /// The tails' part of the squared distances to the tile `at` of the shelf.
     #[inline(always)]
     fn tails(&self, at: usize, norms: &Lanes) -> Lanes {
-        let dots = if self.touched >> at & 1 == 1 { &self.dots[at] } else { &Lanes::ZERO };
         let mut tails = Lanes::ZERO;
         for lane in 0..TILE {
-            tails.0[lane] = (norms.0[lane] + self.tail_norm) - 2.0 * dots.0[lane];
+            tails.0[lane] = norms.0[lane] + self.tail_norm;
+        }
+        if let Some(dots) = self.dots(at) {
+            tails.0.iter_mut().zip(dots).for_each(|(tail, &dot)| *tail -= 2.0 * dot as f32);
         }
         tails
     }
 
+    #[inline(always)]
+    fn dots(&self, at: usize) -> Option<&[f64; TILE]> {
+        if self.touched >> at & 1 == 1 { self.dots.get(at) } else { None }
+    }
+
+    /// Offers the `near` lanes of a tile to the shortlist. `dense` is their distances without tails.
     #[inline(never)]
-    fn consider(&mut self, search: &Search, tile: usize, distances: &Lanes, near: u64) {
-        let nodes = search.index.nodes(tile);
-        let ranks = search.index.ranks.slice(tile * TILE..tile * TILE + nodes.len());
+    fn consider(&mut self, search: &Search, tile: usize, dense: &Lanes, near: u64) {
+        let (index, nodes) = (search.index, search.index.nodes(tile));
+        let rows = tile * TILE..tile * TILE + nodes.len();
+        let (ranks, norms) = (index.ranks.slice(rows.clone()), index.exact_norms.slice(rows));
         for lane in bits(near & search.allowed(tile)) {
             if self.except.binary_search(&nodes[lane]).is_err() {
-                self.shortlist.offer(distances.0[lane], ranks[lane], nodes[lane]);
+                let dot = self.dots(tile % SHELF).map_or(0.0, |dots| dots[lane]);
+                let tail = (norms[lane] + self.exact_norm - 2.0 * dot) as f32;
+                self.shortlist.offer(dense.0[lane] + tail, ranks[lane], nodes[lane]);
             }
         }
     }
@@ -256,7 +271,7 @@ impl<'a> Scan<'a> {
                 if is_near {
                     let near =
                         (0..TILE).fold(0, |near, l| near | u64::from(sums.0[l] <= limit) << l);
-                    probe.consider(search, tile, &sums, near);
+                    probe.consider(search, tile, dense, near);
                 }
             }
         }
