@@ -4,11 +4,13 @@ mod batch;
 mod cluster;
 mod degree;
 mod describe;
+mod evaluate;
 mod failure;
 mod links;
 mod list;
 mod load;
 mod merchant;
+mod needs;
 mod output;
 mod query;
 mod serve;
@@ -65,6 +67,11 @@ enum Command {
     Degree(DegreeRequest),
     /// Everything that goes with a class or product
     Complements(ComplementsRequest),
+    /// Draft needs to review and load
+    #[command(subcommand)]
+    Needs(needs::Needs),
+    /// Measure every strategy beside the baselines, on orders that they have not seen
+    Evaluate(evaluate::Evaluate),
     /// Pin, block or boost products
     #[command(subcommand)]
     Merchant(merchant::Merchant),
@@ -117,6 +124,8 @@ fn run(command: Command, shop: &Shop) -> Outcome {
         Command::Cluster(cluster) => cluster.run(shop),
         Command::Degree(request) => degree::degree(shop, &request),
         Command::Complements(request) => degree::complements(shop, &request),
+        Command::Needs(needs) => needs.run(shop),
+        Command::Evaluate(evaluate) => evaluate.run(shop),
         Command::Merchant(merchant) => merchant.run(shop),
         Command::Query(query) => query.run(shop),
         Command::Export(export) => export.run(shop),

@@ -124,7 +124,7 @@ fn checked_price(price: Option<Money>) -> Result<Option<Money>, Error> {
 }
 
 /// A name that calls `node` in every later snapshot.
-fn lasting_name(catalogue: &Catalogue, node: Node) -> String {
+pub(super) fn lasting_name(catalogue: &Catalogue, node: Node) -> String {
     let id = catalogue.id(node);
     let is_unique = catalogue.candidates(&id, Prefer::Class) == [node];
     if is_unique { id.into() } else { catalogue.text(catalogue.term(node)).into() }
@@ -207,7 +207,7 @@ impl OrderWrite {
     }
 }
 
-fn parse_time(text: &str) -> Result<jiff::Timestamp, Error> {
+pub(super) fn parse_time(text: &str) -> Result<jiff::Timestamp, Error> {
     let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
     text.parse().or_else(in_utc).map_err(|_| {
         Error::Refused(format!("{text:?} is not a date; write it like 2027-01-31T09:30:00Z"))

@@ -16,7 +16,7 @@ use crate::encode::Taste;
 pub fn cspopt(ask: &Ask) -> Ranking {
     let taste = ask.encoder.taste(ask.catalogue, ask.basket);
     let mut queues = Queues::new(ask, &taste, ask.basket);
-    let picks = in_turns(ask, &mut queues, u32::MAX, usize::MAX);
+    let picks = in_turns(ask, &mut queues, ALL_TURNS);
     let notes =
         Vec::from_iter((picks.len() < ask.n).then(|| why_short(ask, &queues, "in the basket")));
     Ranking { picks, notes }
@@ -28,7 +28,11 @@ pub fn leaders(ask: &Ask) -> Vec<Pick> {
         return Vec::new();
     }
     let taste = ask.encoder.taste(ask.catalogue, ask.basket);
-    in_turns(ask, &mut Queues::new(ask, &taste, ask.basket), 1, 1)
+    in_turns(
+        ask,
+        &mut Queues::new(ask, &taste, ask.basket),
+        Turns { tiers: 1, rounds_a_tier: 1, optional_last: true },
+    )
 }
 
 /// Fills `picks` up to `n` with a few products for each need, direct needs first.
@@ -41,7 +45,12 @@ pub(super) fn add_further(ask: &Ask, variety: &mut Variety, picks: &mut Vec<Pick
     let longer = Ask { n: ROUNDS * ask.n, ..*ask };
     let mut queues = Queues::new(&longer, &taste, ask.basket);
     queues.taken.extend(picks.iter().map(|pick| pick.node));
-    let further = in_turns(&longer, &mut queues, u32::MAX, ROUNDS).into_iter();
+    let further = in_turns(
+        &longer,
+        &mut queues,
+        Turns { rounds_a_tier: ROUNDS, optional_last: true, ..ALL_TURNS },
+    )
+    .into_iter();
     picks.extend(further.filter(|pick| variety.admit(pick.node)).take(ask.n - picks.len()));
 }
 
@@ -51,7 +60,7 @@ pub fn cspapt(ask: &Ask) -> Ranking {
     let taste = ask.encoder.taste(ask.catalogue, &owned);
     let mut queues = Queues::new(ask, &taste, &owned);
     queues.taken.extend(&owned);
-    let mut picks = in_turns(ask, &mut queues, u32::MAX, usize::MAX);
+    let mut picks = in_turns(ask, &mut queues, ALL_TURNS);
     add_lookalikes(
         ask,
         &owned,
@@ -68,16 +77,29 @@ pub fn cspapt(ask: &Ask) -> Ranking {
     Ranking { notes: Vec::from_iter((picks.len() < ask.n).then(note)), picks }
 }
 
+/// How far the needs take turns.
+#[derive(Clone, Copy)]
+struct Turns {
+    /// 1 for the direct needs alone.
+    tiers: u32,
+    rounds_a_tier: usize,
+    optional_last: bool,
+}
+
+const ALL_TURNS: Turns = Turns { tiers: u32::MAX, rounds_a_tier: usize::MAX, optional_last: false };
+
 /// Gives each need a turn in each round, the direct needs until they run out and then further ones.
-fn in_turns(ask: &Ask, queues: &mut Queues, tiers: u32, rounds_a_tier: usize) -> Vec<Pick> {
+fn in_turns(ask: &Ask, queues: &mut Queues, turns: Turns) -> Vec<Pick> {
     let mut picks = Vec::new();
-    for tier in 0..tiers {
-        let mut rounds = rounds_a_tier;
+    for tier in 0..turns.tiers {
+        let mut rounds = turns.rounds_a_tier;
         let Some(mut places) = queues.tier(tier) else { break };
         while !places.is_empty() && rounds > 0 && picks.len() < ask.n {
             let mut heads: Vec<_> =
                 places.iter().filter_map(|&place| Some((queues.head(place)?, place))).collect();
-            heads.sort_by(|a, b| order(ask, &a.0, &b.0));
+            let waits =
+                |head: &(Candidate, usize)| turns.optional_last && queues.is_optional(head.1);
+            heads.sort_by(|a, b| waits(a).cmp(&waits(b)).then_with(|| order(ask, &a.0, &b.0)));
             places = heads.into_iter().map(|head| head.1).collect();
             for &place in &places {
                 // Asked again, since one product may head two queues.

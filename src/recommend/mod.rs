@@ -54,6 +54,12 @@ pub enum Strategy {
     Popular,
 }
 
+impl std::fmt::Display for Strategy {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// One request with its names looked up, and the data to answer it from.
 #[derive(Clone, Copy)]
 pub struct Ask<'a> {

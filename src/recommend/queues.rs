@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Ask, keep_best, merchant};
 use crate::catalogue::Node;
-use crate::degree::{Step, Walk};
+use crate::degree::{Step, Via, Walk};
 use crate::encode::Taste;
 use crate::filter::Refusal;
 
@@ -28,6 +28,7 @@ pub fn order(ask: &Ask, a: &Candidate, b: &Candidate) -> Ordering {
 struct Queue {
     /// The moves to the need itself: 0 for a direct one.
     tier: u32,
+    is_optional: bool,
     /// The classes and products reached through the need, nearest first, with their moves.
     reached: Vec<(u32, Node)>,
     /// How many of `reached` have given their candidates.
@@ -112,6 +113,7 @@ impl<'a> Queues<'a> {
                 if place == self.queues.len() {
                     self.queues.push(Queue {
                         tier: need.moves,
+is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is_optional(owner, need.node)),
                         reached: Vec::new(),
                         opened: 0,
                         ready: Vec::new(),
@@ -132,6 +134,10 @@ impl<'a> Queues<'a> {
         while self.levels <= tier && self.deepen() {}
         let places = (0..self.queues.len()).filter(|&place| self.queues[place].tier == tier);
         (self.levels > tier).then(|| places.collect())
+    }
+
+    pub fn is_optional(&self, place: usize) -> bool {
+        self.queues[place].is_optional
     }
 
     /// The best candidate of a queue that has not been taken.

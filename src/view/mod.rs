@@ -104,6 +104,15 @@ impl View {
         Self { catalogue: Arc::clone(self.settled()), is_edited: false, ..self.clone() }
     }
 
+    /// The same catalogue with other orders. Nothing that this view has learned is carried over.
+    pub fn with_history(&self, history: History) -> Self {
+        let Self { base, .. } =
+            Self::new(self.head, Catalogue::clone(self.settled()), history, None);
+        base.encoder
+            .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)));
+        Self { base, ..self.clone() }
+    }
+
     /// The catalogue with no live writes on it.
     pub fn settled(&self) -> &Arc<Catalogue> {
         &self.base.catalogue
