@@ -8,6 +8,7 @@ mod index;
 mod metric;
 mod order;
 mod scan;
+mod shortlist;
 
 use std::sync::OnceLock;
 

@@ -4,12 +4,10 @@
 //! first-level cache while they take their turns.
 
 use super::index::SHELF;
+use super::shortlist::Shortlist;
 use super::{Index, Query, Search, bits};
 use crate::catalogue::Node;
 use crate::encode::{Entry, Lanes, TILE, lesser, split, squared_distances, vectorised};
-
-/// Well above the relative error of a sum in single precision.
-const ROUNDING: f32 = 1e-5;
 
 pub struct Scan<'a> {
     search: &'a Search<'a>,
@@ -34,53 +32,6 @@ struct Probe<'a> {
     touched: u64,
 }
 
-/// The `n` nearest rows so far, and those that only rounding may have put behind them.
-struct Shortlist {
-    n: usize,
-    /// Distance, place in the tie-break, and product.
-    found: Vec<(f32, u32, Node)>,
-    /// The length at which `found` is next cut.
-    room: usize,
-    /// The distance and place of the `n`th at the last cut.
-    last: (f32, u32),
-    /// No row beyond this distance can belong.
-    limit: f32,
-    /// The lengths of the query and the squared length of its tail, which errors grow with.
-    scale: (f32, f32),
-}
-
-impl Shortlist {
-    fn new(n: usize, scale: (f32, f32)) -> Self {
-        let limit = if n == 0 { f32::NEG_INFINITY } else { f32::INFINITY };
-        Self { n, found: Vec::new(), room: n, last: (limit, 0), limit, scale }
-    }
-
-    fn offer(&mut self, distance: f32, rank: u32, node: Node) {
-        if distance > self.limit || (distance == self.last.0 && rank > self.last.1) {
-            return;
-        }
-        self.found.push((distance, rank, node));
-        if self.found.len() >= self.room {
-            self.cut();
-        }
-    }
-
-    fn cut(&mut self) {
-        self.found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let Some(&(distance, rank, _)) = self.found.get(self.n.wrapping_sub(1)) else { return };
-        let reach = distance.max(0.0).sqrt() + self.scale.0 * 4.0 * f32::EPSILON;
-        self.limit = reach * reach * (1.0 + ROUNDING) + self.scale.1 * ROUNDING;
-        self.last = (distance, rank);
-        // Of equal distances, only the first `n` in the tie-break can be wanted.
-        let (mut previous, mut run) = (f32::NAN, 0);
-        self.found.retain(|&(distance, other, _)| {
-            run = if std::mem::replace(&mut previous, distance) == distance { run + 1 } else { 1 };
-            distance <= self.limit && run <= self.n && !(distance == self.last.0 && other > rank)
-        });
-        self.room = self.found.len() * 3 / 2 + 1;
-    }
-}
-
 impl<'a> Probe<'a> {
     fn new(index: &'a Index, query: &Query<'a>) -> Self {
         let mut dense = vec![0.0; index.width()];
@@ -97,7 +48,7 @@ impl<'a> Probe<'a> {
             tail_norm,
             exact_norm,
             except: query.except,
-            shortlist: Shortlist::new(query.n, (length, tail_norm)),
+            shortlist: Shortlist::new(query.n, length, tail_norm),
             floors: Lanes::ZERO,
             dots: Vec::new(),
             touched: 0,
@@ -225,11 +176,7 @@ impl<'a> Scan<'a> {
                 || self.sweep(shelf, &mut distances),
             );
         }
-        let finish = |mut probe: Probe| {
-            probe.shortlist.cut();
-            probe.shortlist.found.into_iter().map(|found| found.2).collect()
-        };
-        self.probes.into_iter().map(finish).collect()
+        self.probes.into_iter().map(|probe| probe.shortlist.finish()).collect()
     }
 
     #[inline(always)]
