@@ -14,10 +14,10 @@ pub struct Options {
     #[arg(long, value_name = "ORIGIN", value_parser = origin)]
     pub cors: Vec<HeaderValue>,
     /// Stop a SPARQL query after this many seconds
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = 1..=86_400)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=86_400))]
     pub query_timeout: u32,
     /// Stop a SPARQL query that takes this much memory
-    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = 128..)]
+    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(128..))]
     pub query_memory: u32,
     /// Log a line for every request
     #[arg(long)]

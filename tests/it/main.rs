@@ -1,6 +1,15 @@
 //! Tests of the real binary and of the public API. They share one binary, which links once.
 
 mod cluster;
+mod degrees;
+mod endpoint;
 mod kcrs;
+mod lists;
+mod postgres;
+mod queries;
+mod replicas;
+mod server;
+mod serving;
 mod similar;
+mod store;
 mod support;

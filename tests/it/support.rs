@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use goeswith::{Engine, Files, Input};
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_goeswith");
@@ -20,7 +21,10 @@ pub fn data(path: &str) -> String {
 }
 
 /// An empty working folder. The default store is inside it.
-pub struct Scratch(tempfile::TempDir);
+pub struct Scratch {
+    folder: tempfile::TempDir,
+    store: Option<String>,
+}
 
 /// How a run ended.
 #[derive(Debug)]
@@ -50,7 +54,16 @@ impl Run {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), store: None }
+    }
+
+    /// A folder whose commands use the store at this address.
+    pub fn on(store: String) -> Self {
+        Self { store: Some(store), ..Self::new() }
+    }
+
+    pub fn store(&self) -> String {
+        self.store.clone().unwrap_or_else(|| self.path(".goeswith").display().to_string())
     }
 
     /// A folder with these files, loaded into its store.
@@ -63,7 +76,7 @@ impl Scratch {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -75,8 +88,12 @@ impl Scratch {
     /// Any program, set to run here with none of the user's settings.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_remove("GOESWITH_STORE").env_remove("GOESWITH_API_KEY");
+        command
+            .current_dir(&self.folder)
+            .env_remove("GOESWITH_STORE")
+            .env_remove("GOESWITH_API_KEY");
         command.env("GOESWITH_CACHE", self.path("cache"));
+        command.envs(self.store.iter().map(|store| ("GOESWITH_STORE", store)));
         command
     }
 
@@ -111,6 +128,37 @@ impl Scratch {
         assert_eq!(run.code, Some(2), "{arguments:?}: {}{}", run.stdout, run.stderr);
         run.stderr
     }
+}
+
+/// An engine on files with these names and texts.
+#[track_caller]
+pub fn engine_of(files: &[(&str, &str)]) -> Engine {
+    let input = |&(name, text): &(&str, &str)| Input::Bytes {
+        name: name.into(),
+        bytes: text.as_bytes().to_vec().into(),
+    };
+    let inputs: Vec<_> = files.iter().map(input).collect();
+    Engine::from_files(
+        Files::read_with(&inputs, &Default::default(), &indicatif::ProgressBar::hidden()).unwrap(),
+    )
+}
+
+/// What `python3` prints, which must succeed.
+#[track_caller]
+pub fn python(scratch: &Scratch, arguments: &[&str]) -> String {
+    let run = Run::from(scratch.program("python3").args(arguments).output().unwrap());
+    assert_eq!(run.code, Some(0), "{}{}", run.stdout, run.stderr);
+    run.stdout
+}
+
+/// A loopback port that nothing listens on.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
 }
 
 /// The ids of an answer's `items`, in order.

@@ -1,0 +1,128 @@
+//! `query` and `export`.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::degrees::WORKED_EXAMPLE;
+use crate::lists::PRODUCTS;
+use crate::support::{Scratch, assert_has, checkout};
+
+fn shop() -> Scratch {
+    Scratch::loaded(&[("classes.csv", WORKED_EXAMPLE), ("products.csv", PRODUCTS)])
+}
+
+fn csv(shop: &Scratch, arguments: &[&str]) -> String {
+    shop.ok(&[&["query", "--format", "csv"], arguments].concat()).stdout.replace('\r', "")
+}
+
+#[test]
+fn the_built_in_queries_take_bindings() {
+    let shop = shop();
+    assert_eq!(
+        csv(&shop, &["degree", "--bind", "a=burger", "--bind", "b=K1"]),
+        "moves,degree\n1,0.5\n"
+    );
+    assert_eq!(
+        csv(&shop, &["degree", "--bind", "a=burger", "--bind", "b=K1", "--bind", "k=4"]),
+        "moves,degree\n1,0.25\n"
+    );
+    let file = checkout("queries/complements.rq");
+    assert_has(&csv(&shop, &[file.to_str().unwrap(), "--bind", "a=buns"]), &["class:butter,0,1"]);
+    let both = csv(&shop, &["recommend", "--bind", "basket=B1", "--bind", "basket=N1"]);
+    assert_has(&both, &["product:T1,Salted butter,3", ",0,1\n", "product:K1"]);
+    assert!(!both.contains("N3"), "sold out: {both}");
+    assert_has(&shop.error(&["query", "degree", "--bind", "a=burger"]), &["--bind b=ID"]);
+    assert_has(&shop.error(&["query", "degre"]), &["complements"]);
+}
+
+#[test]
+fn each_query_form_has_its_formats() {
+    let shop = shop();
+    assert_eq!(shop.json(&["query", "ASK { class:burger gw:needs class:buns }"])["boolean"], true);
+    assert_has(
+        &shop.ok(&["query", "SELECT ?n { product:B1 schema:name ?n }", "--format", "xml"]).stdout,
+        &["<literal>Beef burger"],
+    );
+    assert_has(
+        &shop.ok(&["query", "DESCRIBE product:B1"]).stdout,
+        &["schema:name \"Beef burger\""],
+    );
+    assert_has(
+        &shop
+            .ok(&["query", "CONSTRUCT WHERE { class:buns gw:needs ?b }", "--format", "xml"])
+            .stdout,
+        &["<rdf:RDF"],
+    );
+    assert_has(&shop.error(&["query", "DESCRIBE product:B1", "--format", "csv"]), &["turtle"]);
+    assert_eq!(csv(&shop, &["SELECT ('=1+1' AS ?x) (-1 AS ?y) {}"]), "x,y\n'=1+1,-1\n");
+}
+
+#[test]
+fn bad_queries_are_refused() {
+    let shop = shop();
+    assert_has(&shop.error(&["query", "SELECT ?x {"]), &["not valid SPARQL"]);
+    assert_has(
+        &shop.error(&["query", "SELECT * { SERVICE <urn:nowhere> { ?s ?p ?o } }"]),
+        &["SERVICE"],
+    );
+    shop.write(
+        "deep.rq",
+        format!("ASK {{ FILTER({}1{}) }}", "(".repeat(20_000), ")".repeat(20_000)),
+    );
+    assert_has(&shop.error(&["query", "deep.rq"]), &["nests"]);
+}
+
+fn contents(shop: &Scratch) -> (Vec<Value>, Vec<BTreeSet<String>>) {
+    let info = shop.json(&["info"]);
+    let lines = |arguments: &[&str]| {
+        shop.ok(arguments).stdout.lines().map(String::from).collect::<BTreeSet<_>>()
+    };
+    let mut triples = lines(&["export", "--format", "ntriples"]);
+    let blank = triples.extract_if(.., |triple| triple.contains("_:")).count();
+    let counts = ["classes", "products", "needs"].map(|count| info[count].clone());
+    (
+        [&counts[..], &[blank.into()]].concat(),
+        vec![triples, lines(&["recommend", "--all", "--strategy", "cspopt"])],
+    )
+}
+
+#[test]
+fn export_then_load_loses_nothing() {
+    for files in
+        [&["office/catalogue.owl"][..], &["supermarket/classes.csv", "supermarket/products.csv"]]
+    {
+        let original = Scratch::new();
+        files.iter().for_each(|file| {
+            drop(original.ok(&["load", checkout("examples").join(file).to_str().unwrap()]))
+        });
+        let expected = contents(&original);
+        for format in ["turtle", "ntriples", "nquads", "rdfxml", "jsonld"] {
+            let copy = contents(&Scratch::loaded(&[(
+                "export",
+                &original.ok(&["export", "--format", format]).stdout,
+            )]));
+            assert_eq!(copy.0, expected.0, "{files:?} as {format}");
+            for (copy, expected) in copy.1.iter().zip(&expected.1) {
+                assert_eq!(
+                    copy.symmetric_difference(expected).next(),
+                    None,
+                    "{files:?} as {format}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_vocabulary_declares_every_term() {
+    let (declared, source) =
+        (include_str!("../../ontology/goeswith.ttl"), include_str!("../../src/rdf/vocab.rs"));
+    let terms = source.split_once("vocab#\" {").unwrap().1.split_once('}').unwrap().0;
+    terms
+        .split('"')
+        .skip(1)
+        .step_by(2)
+        .for_each(|term| assert_has(declared, &[&format!("\ngw:{term} a owl:")]));
+    Scratch::new().ok(&["--from", checkout("ontology/goeswith.ttl").to_str().unwrap(), "info"]);
+}

@@ -1,0 +1,306 @@
+//! The JSON API: answers, writes, guards and restarts.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::degrees::WORKED_EXAMPLE;
+use crate::lists::PRODUCTS;
+use crate::serving::{Server, eventually};
+use crate::support::{Scratch, assert_has, ids};
+
+fn serve(arguments: &[&str]) -> (Server, Scratch) {
+    let shop = Scratch::loaded(&[("classes.csv", WORKED_EXAMPLE), ("products.csv", PRODUCTS)]);
+    (Server::start(&shop, arguments), shop)
+}
+
+pub fn order(id: &str) -> Value {
+    json!({ "order_id": id, "customer_id": "ann", "items": [{ "product_id": "B1", "quantity": 2 }, { "product_id": "K1" }] })
+}
+
+fn offered(server: &Server) -> String {
+    ids(&server.ok("POST /v1/recommend", json!({ "basket": ["B1"], "strategy": "cspopt" })))
+        .join(" ")
+}
+
+#[test]
+fn it_answers_as_the_command_line_does() {
+    let (server, shop) = serve(&[]);
+    let pairs: [(&str, Value, &[&str]); 4] = [
+        (
+            "recommend",
+            json!({ "basket": ["B1"], "max_price": 2, "n": 3 }),
+            &["--basket", "B1", "--max-price", "2", "-n", "3"],
+        ),
+        ("similar", json!({ "product": "N1" }), &["N1"]),
+        ("degree", json!({ "a": "burger", "b": "K1" }), &["burger", "K1"]),
+        ("complements", json!({ "a": "burger", "sparql": true }), &["burger"]),
+    ];
+    for (operation, request, arguments) in pairs {
+        assert_eq!(
+            server.ok(&format!("POST /v1/{operation}"), request),
+            shop.json(&[&[operation], arguments].concat())
+        );
+    }
+    assert_eq!(server.get("/v1/products/N1"), shop.json(&["show", "N1"]));
+    assert_eq!(ids(&server.get("/v1/search?q=oak+bun")), ["N2"]);
+    assert_eq!(server.get("/health")["version"], 1);
+    assert_has(
+        &server.send("GET /metrics", &[], "").body,
+        &["goeswith_requests_total{route=\"/v1/recommend\",status=\"200\"} 1"],
+    );
+    let document = server.get("/openapi.json");
+    for reference in document.to_string().split("\"#/components/schemas/").skip(1) {
+        assert!(
+            document["components"]["schemas"][reference.split('"').next().unwrap()].is_object(),
+            "{reference:.40}"
+        );
+    }
+}
+
+#[test]
+fn writes_count_in_the_next_answer() {
+    let (server, _shop) = serve(&[]);
+    server.ok("PUT /v1/products/N2/stock", json!({ "stock": 0 }));
+    assert_eq!(offered(&server), "N1 L1 K1 N4 T1");
+    server.ok(
+        "PUT /v1/products/C%2F1",
+        json!({ "name": "Cheddar", "category": "cheese", "price": 2.5 }),
+    );
+    server.ok("POST /v1/needs", json!({ "needs": [{ "from": "burger", "to": "cheese" }, { "from": "burger", "to": "sauce", "state": "removed" }] }));
+    server.ok("POST /v1/rules", json!({ "target": "L1", "treatment": "block" }));
+    assert_eq!(offered(&server), "N1 C/1 N4 T1");
+    assert!(!ids(&server.ok("POST /v1/similar", json!({ "product": "C/1" }))).is_empty());
+    assert_eq!(server.sparql("ASK { ?p schema:name 'Cheddar' }").json()["boolean"], true);
+    server.ok("PUT /v1/products/X1", json!({ "category": "Kitchen > Tongs" }));
+    assert_eq!(server.get("/v1/products/X1")["ancestors"][1]["name"], "Kitchen");
+}
+
+#[test]
+fn an_order_is_stored_once_learnt_from_and_erased() {
+    let (server, _shop) = serve(&[]);
+    assert_eq!(
+        [(); 2].map(|()| server.ok("POST /v1/orders", order("o1"))["stored"].clone()),
+        [true, false]
+    );
+    assert_eq!(server.get("/v1/info")["orders"], 1);
+    let has_bought = || {
+        server.ok("POST /v1/recommend", json!({ "customer": "ann", "unseen": true, "why": "K1" }))["why"].to_string().contains("bought before")
+    };
+    eventually("the order reaches the statistics", has_bought);
+    assert_eq!(
+        server
+            .sparql(
+                "ASK { ?s ?p ?o FILTER(REGEX(CONCAT(STR(?s), ' ', STR(?o)), '\\\\b(ann|o1)$')) }"
+            )
+            .json()["boolean"],
+        false
+    );
+    assert_eq!(server.ok("DELETE /v1/customers/ann", Value::Null)["orders"], 1);
+    assert!(!has_bought());
+}
+
+#[test]
+fn a_load_by_another_process_fails_no_request() {
+    let (server, shop) = serve(&[]);
+    shop.write("products.csv", PRODUCTS.replace("K1,", "K2,"));
+    let mut load = shop
+        .command(&["load", "products.csv"])
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("the load shows", || {
+        assert_eq!(
+            server.sparql("ASK { ?p schema:name 'Ketchup bottle' }").json()["boolean"],
+            true
+        );
+        let list = offered(&server);
+        assert!(["N2 L1 K1 N1 N4 T1", "N2 L1 K2 N1 N4 T1"].contains(&&*list), "{list}");
+        list.contains("K2")
+    });
+    assert!(load.wait().unwrap().success());
+}
+
+#[test]
+fn bad_requests_get_a_problem() {
+    let (server, _shop) = serve(&[]);
+    let key = format!("Bearer {}", server.key);
+    let cases = [
+        ("POST /v1/recommend", "{\"basket\": [", 400, "EOF"),
+        ("POST /v1/recommend", "[]", 400, "object"),
+        ("POST /v1/recommend", "{\"baskte\": []}", 422, "baskte"),
+        ("POST /v1/recommend", "{\"n\": -1}", 422, "n:"),
+        ("POST /v1/recommend", "{\"basket\": \"burgr\"}", 404, "did you mean"),
+        ("POST /v1/recommend", &" ".repeat(3 << 20), 413, "2 MiB"),
+        ("POST /v1/orders", "{\"order_id\": 1, \"items\": []}", 422, "at least one"),
+        ("PUT /v1/products/B1", "{\"price\": -1}", 422, "negative"),
+        ("POST /v1/load?name=bad.ttl", "@prefix a: <urn:a> .\na:b a:c", 422, "bad.ttl"),
+        ("GET /v1/search?q=a&x=1", "", 400, "unknown field"),
+        ("GET /v1/recommend", "", 405, "method"),
+        ("GET /v2", "", 404, "openapi"),
+    ];
+    for (line, body, status, detail) in cases {
+        let answer = server.send(line, &[("authorization", &key)], body);
+        assert_eq!(
+            (answer.status, answer.media_type()),
+            (status, "application/problem+json"),
+            "{line}: {}",
+            answer.body
+        );
+        assert_has(answer.json()["detail"].as_str().unwrap(), &[detail]);
+    }
+}
+
+#[test]
+fn writes_and_customers_need_the_key() {
+    let (mut server, shop) = serve(&[]);
+    let document = server.get("/openapi.json");
+    let mut guarded = 0;
+    for (path, operations) in document["paths"].as_object().unwrap() {
+        for (method, _) in operations
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|operation| operation.1["security"] == json!([{ "key": [] }]))
+        {
+            let line = format!("{} {}", method.to_uppercase(), path.replace("{id}", "B1"));
+            for headers in [&[][..], &[("authorization", "Bearer wrong")]] {
+                assert_eq!(server.send(&line, headers, "{}").status, 401, "{line}");
+            }
+            guarded += 1;
+        }
+    }
+    assert!(guarded >= 8);
+    assert_eq!(server.send("POST /v1/recommend", &[], "{\"customer\": \"ann\"}").status, 401);
+    assert_eq!(
+        server
+            .send("POST /v1/configure", &[], "{\"product\": \"B1\", \"customer\": \"ann\"}")
+            .status,
+        401
+    );
+    server.kill();
+    assert_eq!(Server::start(&shop, &[]).key, server.key, "the key is kept");
+    assert!(!std::fs::read_to_string(shop.path("server.log")).unwrap().contains(&server.key));
+}
+
+#[test]
+fn foreign_pages_are_refused() {
+    let (server, _shop) = serve(&["--cors", "https://Shop.example/"]);
+    let send = |headers: &[(&str, &str)]| server.send("POST /v1/recommend", headers, "{}");
+    assert_eq!(send(&[("origin", &server.url)]).status, 200);
+    let foreign: [&[_]; 5] = [
+        &[("origin", "https://other.example")],
+        &[("origin", "null")],
+        &[("sec-fetch-site", "cross-site")],
+        &[("host", "other.example")],
+        &[("host", "other.example"), ("origin", "http://other.example"), ("x-forwarded-for", "1")],
+    ];
+    for headers in foreign {
+        let answer = send(headers);
+        assert!(
+            answer.status == 403 && !answer.headers.contains_key("access-control-allow-origin"),
+            "{headers:?}"
+        );
+    }
+    let welcome = send(&[("origin", "https://shop.example")]);
+    assert_eq!(
+        (welcome.status, &welcome.headers["access-control-allow-origin"]),
+        (200, &"https://shop.example".parse().unwrap())
+    );
+}
+
+#[test]
+fn in_public_only_anonymous_lists_are_open() {
+    for (arguments, headers) in [
+        (&["--public"][..], &[][..]),
+        (&[], &[("x-forwarded-for", "client")]),
+        (&[], &[("host", "upstream")]),
+    ] {
+        let (server, _shop) = serve(arguments);
+        let status = |line, body| server.send(line, headers, body).status;
+        assert_eq!(
+            [
+                status("POST /v1/recommend", "{\"basket\": [\"B1\"]}"),
+                status("POST /v1/similar", "{\"product\": \"N1\"}"),
+                status("GET /health", "")
+            ],
+            [200; 3]
+        );
+        for line in [
+            "GET /sparql?query=ASK%7B%7D",
+            "GET /v1/info",
+            "GET /metrics",
+            "GET /v1/products/B1",
+            "POST /v1/degree",
+        ] {
+            assert_eq!(status(line, "{}"), 401, "{line}");
+        }
+        assert_eq!(status("POST /v1/recommend", "{\"why\": \"N3\"}"), 401);
+        server.get("/v1/info");
+    }
+}
+
+#[test]
+fn kill_9_loses_no_acknowledged_order() {
+    let (mut server, shop) = serve(&[]);
+    let acknowledged = Mutex::new(Vec::new());
+    for round in 1..=4 {
+        let (client, is_dead) = (server.client.clone(), AtomicBool::new(false));
+        std::thread::scope(|scope| {
+            for writer in 0..3 {
+                let (client, acknowledged, is_dead) = (&client, &acknowledged, &is_dead);
+                scope.spawn(move || {
+                    for id in (0..5000)
+                        .map(|n| format!("{round}-{writer}-{n}"))
+                        .take_while(|_| !is_dead.load(Ordering::Relaxed))
+                    {
+                        if client
+                            .try_with_key("POST /v1/orders", &order(&id))
+                            .is_ok_and(|answer| answer.status == 200)
+                        {
+                            acknowledged.lock().unwrap().push(id);
+                        }
+                    }
+                });
+            }
+            eventually("orders are taken", || acknowledged.lock().unwrap().len() >= round * 25);
+            server.kill();
+            is_dead.store(true, Ordering::Relaxed);
+        });
+        server = Server::start(&shop, &[]);
+    }
+    for id in acknowledged.into_inner().unwrap() {
+        assert_eq!(server.ok("POST /v1/orders", order(&id))["stored"], false, "{id} was lost");
+    }
+}
+
+#[test]
+fn it_stops_cleanly_and_logs_json() {
+    let (mut server, shop) = serve(&["--log-requests"]);
+    server.ok("DELETE /v1/customers/private-person", Value::Null);
+    assert!(
+        shop.program("sh")
+            .args(["-c", &format!("kill {}", server.process.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(server.process.wait().unwrap().success());
+    let log = std::fs::read_to_string(shop.path("server.log")).unwrap();
+    let events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        events.iter().any(|event| event["route"] == "/v1/customers/{id}")
+            && !log.contains("private-person"),
+        "{log}"
+    );
+}
+
+#[test]
+fn files_with_no_store_take_no_writes() {
+    let shop = Scratch::new();
+    shop.write("products.csv", PRODUCTS);
+    let server = Server::start(&shop, &["--from", "products.csv"]);
+    assert_eq!(server.try_with_key("POST /v1/orders", &order("1")).unwrap().status, 409);
+    assert_eq!(server.sparql("ASK { product:B1 ?p ?o }").json()["boolean"], true);
+}

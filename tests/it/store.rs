@@ -1,0 +1,332 @@
+//! What a store promises, on SQLite and on PostgreSQL alike.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use goeswith::{
+    Engine, Location, NeedState, NeedWrite, OrderItem, OrderWrite, ProductWrite, RecommendRequest,
+    Strategy,
+};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use serde_json::json;
+
+use crate::degrees::WORKED_EXAMPLE;
+use crate::lists::PRODUCTS;
+use crate::postgres::Postgres;
+use crate::support::{BINARY, Scratch, assert_has, checkout, files_under};
+
+macro_rules! on_both_databases {
+    ($($test:ident),* $(,)?) => {
+        mod sqlite {
+            $(#[test]
+            fn $test() {
+                super::$test(&super::filled(super::Scratch::new()));
+            })*
+        }
+        mod postgres {
+            $(#[test]
+            #[ignore = "starts PostgreSQL"]
+            fn $test() {
+                let database = super::Postgres::start();
+                super::$test(&super::filled(super::Scratch::on(database.address())));
+            })*
+        }
+    };
+}
+
+on_both_databases!(
+    loading_again_replaces_a_source,
+    orders_merge_by_id,
+    a_failed_load_changes_nothing,
+    a_killed_load_is_whole_or_absent,
+    two_loads_at_once_both_land,
+    a_damaged_snapshot_is_rebuilt,
+    a_backup_restores_the_whole_shop,
+    live_writes_equal_their_checkpoint,
+);
+
+const ORDERS: &str = "order_id,customer_id,product_id\n1,ann,B1\n1,ann,N1\n2,bob,B1\n";
+
+fn filled(shop: Scratch) -> Scratch {
+    for (name, text) in
+        [("classes.csv", WORKED_EXAMPLE), ("products.csv", PRODUCTS), ("orders.csv", ORDERS)]
+    {
+        shop.write(name, text);
+    }
+    shop.ok(&["load", "classes.csv", "products.csv", "orders.csv"]);
+    shop
+}
+
+fn many_products(prefix: &str, count: usize) -> String {
+    (0..count).fold("id,name,category,price\n".into(), |text, n| {
+        text + &format!("{prefix}{n},Bun {n},buns,{}\n", n % 7 + 1)
+    })
+}
+
+fn answers(shop: &Scratch) -> String {
+    [&["recommend", "--all"][..], &["recommend", "--customer", "ann"], &["export"]]
+        .map(|command| shop.ok(command).stdout)
+        .concat()
+}
+
+fn loading_again_replaces_a_source(shop: &Scratch) {
+    shop.write(
+        "products.csv",
+        PRODUCTS
+            .replace("K1,Ketchup bottle", "K2,Ketchup jar")
+            .replace("lettuce,0.80", "lettuce,0.90"),
+    );
+    let report = shop.json(&["load", "products.csv"]);
+    assert_eq!([&report["added"], &report["changed"], &report["removed"]], [1, 1, 1]);
+    shop.error(&["show", "K1"]);
+    shop.write("prices.csv", "id,price\nL1,0.70\n");
+    shop.ok(&["load", "prices.csv"]);
+    let lettuce = shop.json(&["show", "L1"]);
+    assert_eq!((&lettuce["price"], &lettuce["name"]), (&json!(0.7), &json!("Iceberg")));
+    shop.ok(&["unload", "prices.csv"]);
+    assert_eq!(shop.json(&["show", "L1"])["price"], 0.9);
+}
+
+fn orders_merge_by_id(shop: &Scratch) {
+    shop.write("orders.csv", "order_id,customer_id,product_id\n2,bob,B1\n3,cy,K1\n");
+    shop.ok(&["load", "orders.csv"]);
+    let info = shop.json(&["info"]);
+    assert_eq!([&info["orders"], &info["customers"]], [3, 3]);
+}
+
+fn a_failed_load_changes_nothing(shop: &Scratch) {
+    let before = shop.json(&["info"]);
+    shop.write("good.csv", many_products("G", 3));
+    shop.write("bad.ttl", "@prefix : <urn:t:> .\n:a :b :c .\n:a :b .\n");
+    assert_has(&shop.error(&["load", "good.csv", "bad.ttl"]), &["bad.ttl", "3"]);
+    assert_eq!(shop.json(&["info"]), before);
+}
+
+fn a_killed_load_is_whole_or_absent(shop: &Scratch) {
+    let mut delay = Duration::from_millis(2);
+    for round in 0.. {
+        let before = shop.json(&["info"])["products"].as_u64().unwrap();
+        let files = ["a", "b"].map(|half| format!("{half}{round}.csv"));
+        files.iter().for_each(|file| shop.write(file, many_products(file, 1500)));
+        let mut load =
+            shop.command(&["load", &files[0], &files[1]]).stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(delay);
+        let during = shop.json(&["info"])["products"].as_u64().unwrap();
+        load.kill().unwrap();
+        let is_finished = load.wait().unwrap().success();
+        let after = shop.json(&["info"])["products"].as_u64().unwrap();
+        assert!(
+            [during, after].iter().all(|seen| [0, 3000].contains(&(seen - before)))
+                && during <= after
+        );
+        if is_finished {
+            return assert_eq!(after, before + 3000);
+        }
+        delay *= 2;
+    }
+}
+
+fn two_loads_at_once_both_land(shop: &Scratch) {
+    let loads = ["a.csv", "b.csv", "c.csv"].map(|file| {
+        shop.write(file, many_products(file, 500));
+        shop.command(&["load", file]).stdout(Stdio::null()).spawn().unwrap()
+    });
+    assert!(loads.into_iter().all(|mut load| load.wait().unwrap().success()));
+    assert_eq!(shop.json(&["info"])["products"], 1508);
+}
+
+fn a_damaged_snapshot_is_rebuilt(shop: &Scratch) {
+    let all = || answers(shop) + &shop.ok(&["query", "complements", "--bind", "a=burger"]).stdout;
+    let (expected, mut random) = (all(), rand_pcg::Pcg64::seed_from_u64(2));
+    for round in 0..24 {
+        let mut parts = files_under(&shop.path(""));
+        parts.retain(|file| file.extension().is_some_and(|extension| extension == "part"));
+        let part = parts.choose(&mut random).unwrap();
+        let mut bytes = std::fs::read(part).unwrap();
+        let (place, last) = (random.random_range(0..bytes.len()), bytes.len() - 1);
+        match round % 4 {
+            0 => bytes.truncate(place),
+            1 => bytes[last - place % 200.min(last)] ^= 0x81,
+            _ => bytes[place] ^= 0x10,
+        }
+        std::fs::write(part, bytes).unwrap();
+        assert_eq!(all(), expected, "{part:?} at {place}");
+    }
+}
+
+fn a_backup_restores_the_whole_shop(shop: &Scratch) {
+    shop.ok(&["merchant", "block", "K1"]);
+    shop.ok(&["backup", "copy"]);
+    assert_has(&shop.error(&["backup", "copy"]), &["already holds"]);
+    assert_has(&shop.error(&["restore", "copy"]), &["already holds"]);
+    let restored = Scratch::new();
+    restored.ok(&["restore", shop.path("copy").to_str().unwrap()]);
+    assert_eq!(restored.json(&["info"]), shop.json(&["info"]));
+    assert_eq!(answers(&restored), answers(shop));
+}
+
+fn live_writes_equal_their_checkpoint(shop: &Scratch) {
+    let engine = Engine::open(&shop.store().parse::<Location>().unwrap()).unwrap();
+    let mut random = rand_pcg::Pcg64::seed_from_u64(3);
+    let classes = ["burger", "buns", "sauce", "butter", "lettuce", "cheese"];
+    let state = |engine: &Engine| {
+        let describe = |id: &String| {
+            let request = RecommendRequest {
+                basket: vec![id.clone()],
+                strategy: Some(Strategy::Cspopt),
+                n: Some(99),
+                ..Default::default()
+            };
+            // Scales change at a checkpoint, and with them the order of equal degrees.
+            let mut offered: Vec<_> = engine
+                .recommend(&request)
+                .unwrap()
+                .items
+                .into_iter()
+                .map(|item| format!("{} {}", item.id, item.score))
+                .collect();
+            offered.sort();
+            let product = engine.show(id).unwrap();
+            json!([
+                id,
+                product.name,
+                product.classes,
+                product.price,
+                product.stock,
+                product.available,
+                product.attributes,
+                offered
+            ])
+        };
+        engine.product_ids().unwrap().iter().map(describe).collect::<Vec<_>>()
+    };
+    for round in 0..12 {
+        for _ in 0..4 {
+            let id = *["B1", "N1", "N3", "K1", "new 1", "new/2"].choose(&mut random).unwrap();
+            let pair: Vec<_> =
+                classes.sample(&mut random, 2).map(|class| class.to_string()).collect();
+            let product = match random.random_range(0..5) {
+                0 => json!({ "stock": random.random_range(0..2) }),
+                1 => {
+                    json!({ "price": random.random_range(1..9), "name": format!("Thing {round}") })
+                }
+                2 => json!({ "category": pair[0] }),
+                3 => json!({ "attributes": { "brand": pair[0], "size": round } }),
+                _ => {
+                    let state =
+                        *[NeedState::Required, NeedState::Removed].choose(&mut random).unwrap();
+                    engine
+                        .set_needs(&[NeedWrite {
+                            from: pair[0].clone(),
+                            to: pair[1].clone(),
+                            state,
+                        }])
+                        .unwrap();
+                    continue;
+                }
+            };
+            engine
+                .put_product(id, &serde_json::from_value::<ProductWrite>(product).unwrap())
+                .unwrap();
+        }
+        let live = state(&engine);
+        engine.checkpoint().unwrap();
+        assert_eq!(state(&engine), live, "round {round}");
+    }
+    let order = OrderWrite {
+        order_id: "9".into(),
+        items: vec![OrderItem { product_id: "B1".into(), ..Default::default() }],
+        ..Default::default()
+    };
+    assert_eq!([(); 2].map(|()| engine.add_order(&order).unwrap().stored), [true, false]);
+    assert_eq!(shop.json(&["info"])["orders"], 3);
+}
+
+#[test]
+fn a_full_disk_leaves_the_store_as_it_was() {
+    let shop = filled(Scratch::new());
+    let before = shop.json(&["info"]);
+    shop.write("large.csv", many_products("P", 8000));
+    // A limit on the size of files fails a write just as a full disk does.
+    let script = "trap '' XFSZ; ulimit -f 400; exec \"$0\" load large.csv";
+    let run = shop.program("sh").args(["-c", script, BINARY]).output().unwrap();
+    assert_eq!(run.status.code(), Some(2), "{run:?}");
+    assert_eq!(shop.json(&["info"]), before);
+    shop.ok(&["load", "large.csv"]);
+}
+
+#[test]
+fn a_newer_format_is_refused_untouched() {
+    let shop = filled(Scratch::new());
+    let record = shop.path(".goeswith/record.sqlite");
+    rusqlite::Connection::open(&record).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let before = std::fs::read(&record).unwrap();
+    for command in [&["info"][..], &["load", "products.csv"]] {
+        assert_has(&shop.error(command), &["format 99", "upgrade"]);
+    }
+    assert!(std::fs::read(&record).unwrap() == before);
+}
+
+#[test]
+fn forgetting_leaves_no_bytes() {
+    const CUSTOMER: &str = "secret-customer-4711";
+    let shop = filled(Scratch::new());
+    shop.write(
+        "more.csv",
+        format!("order_id,customer_id,product_id\nsecret-order,{CUSTOMER},K1\n"),
+    );
+    shop.write(
+        "customers.csv",
+        format!("id,segment,pet\n{CUSTOMER},home,secret-cat\nann,home,dog\n"),
+    );
+    shop.ok(&["load", "more.csv", "customers.csv"]);
+    shop.ok(&["recommend", "--customer", CUSTOMER, "--strategy", "kcrs"]);
+    let holders = || {
+        let holds = |file: &std::path::PathBuf| {
+            memchr::memmem::find(&std::fs::read(file).unwrap(), b"secret-").is_some()
+        };
+        files_under(&shop.path(".goeswith")).into_iter().filter(holds).count()
+    };
+    // An open connection keeps the log from being deleted, as a running server does.
+    let _server = Engine::open(&shop.store().parse().unwrap()).unwrap();
+    assert!(holders() > 1);
+    assert_eq!(shop.json(&["forget", CUSTOMER])["orders"], 1);
+    assert_eq!((holders(), &shop.json(&["info"])["orders"]), (0, &json!(2)));
+    assert_eq!(shop.run(&["forget", CUSTOMER]).code, Some(1));
+}
+
+/// The fixture was written by the first release, and must never be made again.
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let shop = Scratch::new();
+    shop.write(
+        ".goeswith/record.sqlite",
+        std::fs::read(checkout("tests/fixtures/format-1.sqlite")).unwrap(),
+    );
+    let info = shop.json(&["info"]);
+    assert_eq!(
+        ["classes", "products", "needs", "orders", "customers"].map(|count| &info[count]),
+        [16, 9, 8, 3, 3]
+    );
+    assert_eq!(info["segments"], json!(["family"]));
+    let written = shop.json(&["show", "M1"]);
+    assert_eq!((&written["price"], &written["attributes"]["brand"]), (&json!(1.25), &json!("Oak")));
+    assert_eq!(shop.json(&["show", "N1"])["stock"], 0);
+    assert_eq!(
+        shop.json(&["merchant", "list"])["rules"],
+        json!([{ "target": "K1", "treatment": { "boost": 2.0 } }])
+    );
+    assert_eq!(shop.json(&["degree", "urn:fixture:Grill", "urn:fixture:Charcoal"])["degree"], 1.0);
+    assert_eq!(
+        shop.json(&[
+            "query",
+            "ASK { GRAPH <urn:fixture:garden> { ?grill rdfs:label 'Grill'@en } }"
+        ])["boolean"],
+        true
+    );
+    assert_has(
+        &shop.ok(&["recommend", "--customer", "ann", "--why", "B1", "--unseen"]).stdout,
+        &["bought before"],
+    );
+}
