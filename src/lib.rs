@@ -65,3 +65,4 @@ pub use recommend::Strategy;
 pub use sparql::{QueryError, ResultFormat};
 pub use store::{Location, SourceInfo, StoreError};
 pub use suggest::{Grounds, OrderEvidence, Starter};
+pub use validate::{Cause, Checked, Checks, Coverage, Finding, Severity, ShapeError, Validation};

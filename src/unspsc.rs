@@ -21,6 +21,11 @@ impl UnspscCode {
         Self::parse(&name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..])
     }
 
+    /// The code that [`UnspscCode::number`] gave, or none for 0.
+    pub fn from_number(number: u32) -> Option<Self> {
+        (number != 0).then_some(Self(number))
+    }
+
     pub fn number(self) -> u32 {
         self.0
     }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod cluster;
+mod configure;
 mod degree;
 mod describe;
 mod evaluate;
@@ -18,6 +19,7 @@ mod shop;
 mod similar;
 mod simulate;
 mod upkeep;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -72,6 +74,10 @@ enum Command {
     Needs(needs::Needs),
     /// Measure every strategy beside the baselines, on orders that they have not seen
     Evaluate(evaluate::Evaluate),
+    /// Check the catalogue, its OWL axioms and SHACL shapes
+    Validate(validate::Validate),
+    /// Put together a whole build of compatible parts, within a budget
+    Configure(goeswith::ConfigureRequest),
     /// Pin, block or boost products
     #[command(subcommand)]
     Merchant(merchant::Merchant),
@@ -126,6 +132,8 @@ fn run(command: Command, shop: &Shop) -> Outcome {
         Command::Complements(request) => degree::complements(shop, &request),
         Command::Needs(needs) => needs.run(shop),
         Command::Evaluate(evaluate) => evaluate.run(shop),
+        Command::Validate(validate) => validate.run(shop),
+        Command::Configure(request) => configure::configure(shop, &request),
         Command::Merchant(merchant) => merchant.run(shop),
         Command::Query(query) => query.run(shop),
         Command::Export(export) => export.run(shop),

@@ -59,6 +59,13 @@ pub fn stream(write: impl FnOnce(&mut dyn Write) -> Result<(), Failure>) -> Outc
     Ok(ExitCode::SUCCESS)
 }
 
+pub fn json(answer: &impl serde::Serialize) -> Outcome {
+    stream(|out| {
+        serde_json::to_writer_pretty(&mut *out, answer).map_err(io::Error::from)?;
+        Ok(writeln!(out)?)
+    })
+}
+
 /// Keeps control codes from a terminal. Files and pipes get the bytes as they are.
 struct Screened<W>(W);
 

@@ -1,7 +1,6 @@
 //! The options of every command: which shop to work on, and how to answer.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use goeswith::{Engine, Error, Files, ImportOptions, Input, Location};
 use serde::Serialize;
@@ -85,15 +84,11 @@ impl Shop {
         answer: &T,
         for_people: impl FnOnce(&T, &mut Page),
     ) -> Outcome {
-        output::stream(|out| {
-            if self.json {
-                serde_json::to_writer_pretty(&mut *out, answer).map_err(std::io::Error::from)?;
-                return Ok(writeln!(out)?);
-            }
-            let mut page = Page::default();
-            for_people(answer, &mut page);
-            Ok(out.write_all(page.text().as_bytes())?)
-        })?;
-        Ok(ExitCode::SUCCESS)
+        if self.json {
+            return output::json(answer);
+        }
+        let mut page = Page::default();
+        for_people(answer, &mut page);
+        output::stream(|out| Ok(out.write_all(page.text().as_bytes())?))
     }
 }

@@ -33,6 +33,9 @@ pub enum Error {
     /// A SPARQL query cannot be parsed or run.
     #[error(transparent)]
     Query(#[from] QueryError),
+    /// SHACL shapes are malformed, recursive or too slow.
+    #[error(transparent)]
+    Shapes(#[from] crate::validate::ShapeError),
     /// The request cannot be met as it stands.
     #[error("{0}")]
     Refused(String),

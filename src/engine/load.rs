@@ -56,6 +56,9 @@ impl Engine {
         let documents = sources.into_iter().map(|source| (source.name, source.document)).collect();
         self.rebuild(Loaded { version, documents }, false)?;
         warnings.extend(self.doubts()?);
+        let names: Vec<_> = listed.iter().map(|file| file.source.as_str()).collect();
+        warnings
+            .extend(self.read(|view| Ok(super::validate::error_summary(view.settled(), &names)))?);
         Ok(LoadReport { files: listed, warnings, ..self.report_since(&before)? })
     }
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod cluster;
+mod configure;
 mod degree;
 mod describe;
 mod error;
@@ -18,6 +19,7 @@ mod similar;
 mod simulate;
 mod suggest;
 mod upkeep;
+mod validate;
 mod weighting;
 mod write;
 
@@ -26,6 +28,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 pub use changes::Changes;
 pub use cluster::{Cluster, ClusterRequest, Clusters, KScore};
+pub use configure::{Alternative, BuildItem, Configuration, ConfigureRequest};
 pub use degree::{
     Complement, Complements, ComplementsRequest, Degree, DegreeRequest, Move, PathStep,
 };
@@ -42,6 +45,7 @@ pub use shared::SharedTriples;
 pub use similar::SimilarRequest;
 pub use simulate::{SimulateRequest, Simulation};
 pub use suggest::{SuggestRequest, Suggestion, Suggestions};
+pub use validate::ValidateRequest;
 pub use weighting::Weighting;
 pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 pub use eligibility::{Eligibility, Refusal};
 
-use self::condition::Condition;
+pub use self::condition::Condition;
 use crate::catalogue::{Catalogue, LookupError, Node, Prefer};
 use crate::money::Money;
 use crate::wire;

@@ -25,6 +25,14 @@ pub(super) fn intern_vocabulary(terms: &mut Terms) {
 
 /// Each triple with its graph, repeats included, for a catalogue with no live writes on it.
 pub fn quads(catalogue: &Catalogue) -> Vec<(Triple, TermId)> {
+    quads_deriving(catalogue, |_| true)
+}
+
+/// As [`quads`], with derived triples only about the subjects that pass a test.
+pub fn quads_deriving(
+    catalogue: &Catalogue,
+    is_wanted: impl Fn(TermId) -> bool,
+) -> Vec<(Triple, TermId)> {
     let graph = catalogue.graph();
     // The terms are all there, so the copy gains nothing.
     let ([a, subclass_of, needs, optionally_needs, offered, stands_for, product], truths) =
@@ -62,6 +70,8 @@ pub fn quads(catalogue: &Catalogue) -> Vec<(Triple, TermId)> {
             derived.extend((!row.flags.has(Flags::IMPLIED)).then_some([row.term, a, product]));
         }
     }
+
+    derived.retain(|triple| is_wanted(triple[0]));
 
     let mut superseded = catalogue.superseded.all().iter().copied().peekable();
     let mut quads = Vec::with_capacity(graph.statements().len() + derived.len());

@@ -19,9 +19,11 @@ mod variants;
 
 use rayon::prelude::*;
 
-pub use dataset::quads;
+pub use classes::is_reference;
+pub use dataset::{quads, quads_deriving};
 pub use doubts::doubts;
 pub use overlay::apply;
+pub use roles::is_standard;
 
 use crate::catalogue::Catalogue;
 use crate::rdf::{Graph, TermId};

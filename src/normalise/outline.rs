@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roles::{Role, role_of};
-use crate::rdf::vocab::{owl, rdfs};
+use crate::rdf::vocab::{gw, owl, rdfs};
 use crate::rdf::{Graph, Statement, TermId, iri};
 
 type Link = (TermId, TermId);
@@ -137,6 +137,13 @@ impl Outline {
             Role::Needs { optional } => self.needs.push(need(subject, object, optional, false)),
             Role::NeededBy { optional } => self.needs.push(need(object, subject, optional, false)),
             Role::DoesNotNeed => self.needs.push(need(subject, object, false, true)),
+            Role::NeedEnd => {
+                for from in graph.objects(subject, gw::FROM) {
+                    let is_optional =
+                        graph.objects(from, gw::OPTIONALLY_NEEDS).any(|to| to == object);
+                    self.needs.push(need(from, object, is_optional, false));
+                }
+            }
             Role::VariantOf => self.variants.push((subject, object)),
             Role::HasVariant => self.variants.push((object, subject)),
             Role::Model => self.models.push((subject, object)),

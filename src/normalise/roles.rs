@@ -20,6 +20,8 @@ pub enum Role {
         optional: bool,
     },
     DoesNotNeed,
+    /// From a `gw:Need` to what is needed.
+    NeedEnd,
     Code,
     Notation,
     Name(u8),
@@ -58,6 +60,14 @@ pub fn is_reserved(iri: &str) -> bool {
     [owl::NS, rdf::NS, rdfs::NS, skos::NS, gw::NS]
         .iter()
         .any(|namespace| iri.starts_with(namespace))
+}
+
+/// Whether an IRI is of a vocabulary that is understood without being loaded.
+pub fn is_standard(iri: &str) -> bool {
+    is_reserved(iri)
+        || schema_name(iri).is_some()
+        || iri.starts_with(gr::NS)
+        || iri.starts_with(crate::rdf::vocab::xsd::NS)
 }
 
 pub fn declares_class(iri: &str) -> bool {
@@ -134,6 +144,7 @@ fn own_role(name: &str) -> Role {
         "needs" => Role::Needs { optional: false },
         "optionallyNeeds" => Role::Needs { optional: true },
         "doesNotNeed" => Role::DoesNotNeed,
+        "to" => Role::NeedEnd,
         "unspsc" => Role::Code,
         "year" => Role::Year,
         "hidden" => Role::Hidden,

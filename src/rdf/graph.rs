@@ -77,22 +77,28 @@ impl GraphBuilder {
     pub fn add(&mut self, name: &str, document: Document) {
         if self.terms.is_empty() {
             (self.terms, self.statements) = (document.terms, document.statements);
+            self.sources.push((name.into(), self.statements.len()));
         } else {
-            let (theirs, source) = (&document.terms, self.sources.len());
-            let merged: Vec<TermId> = (theirs.ids())
-                .map(|id| match theirs.is_blank(id) {
-                    true => self.terms.blank(&format!("s{source}{}", theirs.text(id))),
-                    false => self.terms.intern_encoded(theirs.encoded(id)),
-                })
-                .collect();
-            self.statements.extend(document.statements.iter().map(|statement| Statement {
-                subject: merged[statement.subject.index()],
-                predicate: merged[statement.predicate.index()],
-                object: merged[statement.object.index()],
-                graph: statement.graph.present().map_or(TermId::NONE, |g| merged[g.index()]),
-                line: statement.line,
-            }));
+            self.merge(name, &document, &format!("s{}", self.sources.len()));
         }
+    }
+
+    /// Appends a copy of a source, with `prefix` before the labels of its blank nodes.
+    pub fn merge(&mut self, name: &str, document: &Document, prefix: &str) {
+        let theirs = &document.terms;
+        let merged: Vec<TermId> = (theirs.ids())
+            .map(|id| match theirs.is_blank(id) {
+                true => self.terms.blank(&format!("{prefix}{}", theirs.text(id))),
+                false => self.terms.intern_encoded(theirs.encoded(id)),
+            })
+            .collect();
+        self.statements.extend(document.statements.iter().map(|statement| Statement {
+            subject: merged[statement.subject.index()],
+            predicate: merged[statement.predicate.index()],
+            object: merged[statement.object.index()],
+            graph: statement.graph.present().map_or(TermId::NONE, |g| merged[g.index()]),
+            line: statement.line,
+        }));
         self.sources.push((name.into(), self.statements.len()));
     }
 

@@ -22,14 +22,16 @@ namespace!(pub rdfs "http://www.w3.org/2000/01/rdf-schema#" {
 
 namespace!(pub owl "http://www.w3.org/2002/07/owl#" {
     CLASS "Class", THING "Thing", EQUIVALENT_CLASS "equivalentClass", ON_PROPERTY "onProperty",
-    IMPORTS "imports",
+    IMPORTS "imports", VERSION_IRI "versionIRI", ONTOLOGY "Ontology",
 });
 
 namespace!(pub xsd "http://www.w3.org/2001/XMLSchema#" {
     STRING "string", INTEGER "integer", DECIMAL "decimal", DOUBLE "double", BOOLEAN "boolean",
 });
 
-namespace!(pub skos "http://www.w3.org/2004/02/skos/core#" {});
+namespace!(pub skos "http://www.w3.org/2004/02/skos/core#" {
+    BROADER "broader", NARROWER "narrower", NOTATION "notation",
+});
 
 namespace!(pub gr "http://purl.org/goodrelations/v1#" {});
 

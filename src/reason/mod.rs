@@ -14,7 +14,7 @@ mod tests;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use audit::{Audit, Contradiction, audit};
-pub use manchester::axiom_text;
+pub use manchester::{axiom_text, term_text};
 
 use crate::rdf::vocab::{owl, rdf, rdfs, xsd};
 use crate::rdf::{Graph, TermId};

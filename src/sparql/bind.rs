@@ -166,30 +166,32 @@ impl Binding<'_> {
             E::Bound(variable) if variable == self.variable => {
                 *expression = spargebra::term::Literal::from(true).into()
             }
-            E::NamedNode(_) | E::Literal(_) | E::Variable(_) | E::Bound(_) => {}
-            E::Or(a, b)
-            | E::And(a, b)
-            | E::Equal(a, b)
-            | E::SameTerm(a, b)
-            | E::Greater(a, b)
-            | E::GreaterOrEqual(a, b)
-            | E::Less(a, b)
-            | E::LessOrEqual(a, b)
-            | E::Add(a, b)
-            | E::Subtract(a, b)
-            | E::Multiply(a, b)
-            | E::Divide(a, b) => {
-                [a, b].into_iter().for_each(|operand| self.expression(operand));
-            }
-            E::UnaryPlus(a) | E::UnaryMinus(a) | E::Not(a) => self.expression(a),
-            E::If(a, b, c) => [a, b, c].into_iter().for_each(|operand| self.expression(operand)),
-            E::In(a, list) => {
-                list.iter_mut().chain([&mut **a]).for_each(|operand| self.expression(operand))
-            }
-            E::Coalesce(list) | E::FunctionCall(_, list) => {
-                list.iter_mut().for_each(|operand| self.expression(operand))
-            }
             E::Exists(pattern) => self.pattern(pattern),
+            _ => operands(expression).into_iter().for_each(|operand| self.expression(operand)),
         }
+    }
+}
+
+/// The expressions directly inside one.
+pub fn operands(expression: &mut Expression) -> Vec<&mut Expression> {
+    use Expression as E;
+    match expression {
+        E::NamedNode(_) | E::Literal(_) | E::Variable(_) | E::Bound(_) | E::Exists(_) => Vec::new(),
+        E::Or(a, b)
+        | E::And(a, b)
+        | E::Equal(a, b)
+        | E::SameTerm(a, b)
+        | E::Greater(a, b)
+        | E::GreaterOrEqual(a, b)
+        | E::Less(a, b)
+        | E::LessOrEqual(a, b)
+        | E::Add(a, b)
+        | E::Subtract(a, b)
+        | E::Multiply(a, b)
+        | E::Divide(a, b) => vec![a, b],
+        E::UnaryPlus(a) | E::UnaryMinus(a) | E::Not(a) => vec![a],
+        E::If(a, b, c) => vec![a, b, c],
+        E::In(a, list) => list.iter_mut().chain([&mut **a]).collect(),
+        E::Coalesce(list) | E::FunctionCall(_, list) => list.iter_mut().collect(),
     }
 }

@@ -60,7 +60,9 @@ impl Endpoint<'_> {
         };
         let mut frontier = if most_moves > DEPTH { at(&reached, DEPTH - 1) } else { Vec::new() };
         for moves in DEPTH..=most_moves {
-            if (moves > DEPTH && frontier.is_empty()) || ends.iter().any(|end| reached.contains_key(end)) {
+            if (moves > DEPTH && frontier.is_empty())
+                || ends.iter().any(|end| reached.contains_key(end))
+            {
                 break;
             }
             for node in frontier {

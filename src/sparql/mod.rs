@@ -15,8 +15,8 @@ use spargebra::algebra::QueryDataset;
 use spargebra::term::GroundTerm;
 use spargebra::{Query, SparqlParser};
 
-pub use bind::bind;
-pub use dataset::Dataset;
+pub use bind::{bind, operands};
+pub use dataset::{Dataset, Held};
 pub use results::ResultFormat;
 
 use crate::catalogue::Catalogue;

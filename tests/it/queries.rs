@@ -81,13 +81,10 @@ fn contents(shop: &Scratch) -> (Vec<Value>, Vec<BTreeSet<String>>) {
     let mut triples = lines(&["export", "--format", "ntriples"]);
     let blank = triples.extract_if(.., |triple| triple.contains("_:")).count();
     let counts = ["classes", "products", "needs"].map(|count| info[count].clone());
-// Shared attributes are named in the order of the file.
-let lists = lines(&["recommend", "--all", "--strategy", "cspopt"]);
-let lists = lists.iter().map(|row| row.split("; shares").next().unwrap().into()).collect();
-    (
-        [&counts[..], &[blank.into()]].concat(),
-        vec![triples, lists],
-    )
+    // Shared attributes are named in the order of the file.
+    let lists = lines(&["recommend", "--all", "--strategy", "cspopt"]);
+    let lists = lists.iter().map(|row| row.split("; shares").next().unwrap().into()).collect();
+    ([&counts[..], &[blank.into()]].concat(), vec![triples, lists])
 }
 
 #[test]

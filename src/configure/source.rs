@@ -1,0 +1,122 @@
+//! Where one side of a rule, or a preference, takes its values from.
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalogue::{Attribute, Catalogue, LookupError, Node, Prefer, fold};
+use crate::encode::{Quantity, Value};
+use crate::rdf::TermId;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    Attribute(u32),
+    Price,
+    Year,
+    Constant(Vec<String>),
+    /// The properties, by term, and the attribute that join a product to others.
+    Links(Vec<u32>, Option<u32>),
+    /// An attribute that no product has.
+    Unknown,
+}
+
+impl Source {
+    pub fn find(catalogue: &Catalogue, name: &str) -> Result<Self, LookupError> {
+        match (catalogue.find_attribute(name), fold(&crate::rdf::iri::local_name(name)).as_str()) {
+            (Ok(attribute), _) => Ok(Self::Attribute(attribute.0)),
+            (_, "price") => Ok(Self::Price),
+            (_, "year") => Ok(Self::Year),
+            (Err(unknown), _) => Err(unknown),
+        }
+    }
+
+    /// Visits the values of a product. A variant takes from its group what it lacks.
+    pub fn each(&self, catalogue: &Catalogue, product: Node, mut visit: impl FnMut(&str)) {
+        let group = || catalogue.group(product);
+        let mut number =
+            |number: Option<f64>| number.into_iter().for_each(|number| visit(&number.to_string()));
+        match *self {
+            Self::Price => number(
+                catalogue
+                    .price(product)
+                    .or_else(|| catalogue.price(group()))
+                    .map(|price| price.to_f64()),
+            ),
+            Self::Year => {
+                number(catalogue.year(product).or_else(|| catalogue.year(group())).map(f64::from))
+            }
+            Self::Attribute(attribute) | Self::Links(_, Some(attribute)) => {
+                let values = |holder| {
+                    catalogue
+                        .values(holder, Attribute(attribute))
+                        .filter(|text| !Value::is_missing(text))
+                };
+                values(if values(product).next().is_some() { product } else { group() })
+                    .for_each(visit);
+            }
+            Self::Constant(ref values) => values.iter().for_each(|value| visit(value)),
+            Self::Links(_, None) | Self::Unknown => {}
+        }
+    }
+
+    /// The largest of a product's numbers, in its base unit, with that unit.
+    pub fn amount(&self, catalogue: &Catalogue, product: Node) -> Option<(f64, &'static str)> {
+        let mut largest = None;
+        self.each(catalogue, product, |text| {
+            let amount = Quantity::parse(text).map(|quantity| (quantity.amount(), quantity.unit));
+            largest = if amount > largest { amount } else { largest };
+        });
+        largest
+    }
+
+    /// The classes and products that a product is joined to, by an IRI or by an id or name as text.
+    pub fn links(&self, catalogue: &Catalogue, product: Node) -> Vec<Node> {
+        let Self::Links(properties, _) = self else { return Vec::new() };
+        let terms = [product, catalogue.group(product)].map(|holder| catalogue.term(holder));
+        let said = terms.into_iter().flat_map(|term| catalogue.graph().about(term));
+        let objects =
+            said.filter(|said| properties.contains(&said.predicate.0)).map(|said| said.object);
+        let mut ends: Vec<_> = objects.filter_map(|object| catalogue.node_of(object)).collect();
+        if ends.is_empty() {
+            self.each(catalogue, product, |text| {
+                ends.extend(catalogue.candidates(text, Prefer::Product))
+            });
+        }
+        ends
+    }
+}
+
+/// The class or product that a statement names, by a term of its own or in words.
+pub fn named(catalogue: &Catalogue, term: TermId) -> Option<Node> {
+    let by_words = || {
+        catalogue
+            .try_find(&crate::rdf::iri::local_name(catalogue.text(term)), Prefer::Class)
+            .ok()?
+    };
+    let by_text = || catalogue.try_find(catalogue.text(term), Prefer::Class).ok()?;
+    let found = match catalogue.graph().terms.as_iri(term) {
+        Some(iri) => {
+            catalogue.node_of(term).or_else(|| crate::rdf::iri::is_minted(iri).then(by_words)?)
+        }
+        None => by_text(),
+    };
+    found.filter(|&node| catalogue.kind(node) != crate::catalogue::Kind::Undescribed)
+}
+
+/// The position of each statement that makes something an instance of `class`, with that thing.
+pub fn instances(catalogue: &Catalogue, class: &str) -> Vec<(usize, TermId)> {
+    let graph = catalogue.graph();
+    let Some(wanted) =
+        graph.terms.find_iri(crate::rdf::vocab::rdf::TYPE).zip(graph.terms.find_iri(class))
+    else {
+        return Vec::new();
+    };
+    let mut seen = rustc_hash::FxHashSet::default();
+    let typing = graph
+        .statements()
+        .iter()
+        .enumerate()
+        .filter(|(_, said)| (said.predicate, said.object) == wanted);
+    typing
+        .map(|(position, said)| (position, said.subject))
+        .filter(|found| seen.insert(found.1))
+        .collect()
+}
