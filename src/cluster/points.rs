@@ -33,7 +33,8 @@ impl Points {
             some.get(some.len() / 2).copied().unwrap_or(0.0)
         };
         let origin: Vec<_> = dense.columns().into_iter().map(middle).collect();
-        let largest = dense.fold(0.0, |most: f64, value| most.max(value.abs()));
+        // Sizes sort as their bits do, and a maximum of integers vectorises.
+        let largest = f64::from_bits(dense.fold(0, |most, value| most.max(value.abs().to_bits())));
         let entries = tail.values().all().iter();
         let largest = entries.clone().fold(largest, |most, e| most.max(e.value.abs().into()));
         // A power of two changes no digit. 2^40 leaves room for squares, above and below.

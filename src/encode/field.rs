@@ -18,7 +18,7 @@ impl Field {
     pub const PRICE: Self = Self(2);
     pub const YEAR: Self = Self(3);
 
-    pub fn all(catalogue: &Catalogue) -> impl Iterator<Item = Self> + use<> {
+    pub fn all(catalogue: &Catalogue) -> impl Iterator<Item = Self> + Clone + use<> {
         (0..(BUILT_IN.len() + catalogue.attribute_count()) as u32).map(Self)
     }
 

@@ -1,5 +1,7 @@
 //! One pass over a catalogue for its scales and word frequencies.
 
+use std::sync::Mutex;
+
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -10,7 +12,7 @@ use super::vector::Dimension;
 use super::words::each_word;
 use super::{Encoder, Field};
 use crate::catalogue::{Catalogue, Node};
-use crate::columns::{Json, Lists};
+use crate::columns::{Column, Json, Lists};
 use crate::rdf::TermId;
 
 /// How many products hold a word in a field. Words held by one are not kept.
@@ -27,7 +29,7 @@ const UNREPEATED: u32 = 50;
 impl Encoder {
     pub fn fit(catalogue: &Catalogue) -> Self {
         let products: Vec<_> = catalogue.products().collect();
-        let (built_in, attributes) = rayon::join(
+        let (built_in, (attributes, plain_numbers)) = rayon::join(
             || fit_built_in(catalogue, &products),
             || fit_attributes(catalogue, &products),
         );
@@ -37,13 +39,15 @@ impl Encoder {
         let size = products.len() as u32;
         let used = scales[1..].iter().filter(|scale| scale.kind() != Kind::Ignored);
         let held: f64 = used.map(|scale| f64::from(scale.holders)).sum();
+        let common = Field::all(catalogue).filter(|field| scales[field.index()].is_common(size));
         Self {
             frequencies: Lists::from_pairs(buckets, placed),
-            common: (0..)
-                .zip(&scales)
-                .filter(|s| s.1.is_common(size))
-                .map(|s| Field(s.0))
+            plain_numbers,
+            common_numbers: common
+                .clone()
+                .filter(|f| scales[f.index()].kind() == Kind::Number)
                 .collect(),
+            common: common.collect(),
             scales: scales.into(),
             size: Json(size),
             breadth: Json((held / f64::from(size.max(1))).round().max(1.0) as u32),
@@ -75,7 +79,8 @@ fn fit_built_in(catalogue: &Catalogue, products: &[Node]) -> [Fitted; 4] {
     ]
 }
 
-fn fit_attributes(catalogue: &Catalogue, products: &[Node]) -> Vec<Fitted> {
+/// With the plain numbers among the values, by term.
+fn fit_attributes(catalogue: &Catalogue, products: &[Node]) -> (Vec<Fitted>, Column<f64>) {
     let mut columns = vec![(Vec::<TermId>::new(), 0u32); catalogue.attribute_count()];
     for &product in products {
         for set in catalogue.facts(product).chunk_by(|a, b| a.attribute == b.attribute) {
@@ -85,20 +90,30 @@ fn fit_attributes(catalogue: &Catalogue, products: &[Node]) -> Vec<Fitted> {
         }
     }
     let fields: Vec<_> = Field::all(catalogue).filter(|f| f.attribute().is_some()).collect();
+    let plain = Mutex::new(Vec::new());
     let fit = |(field, (mut terms, holders)): (Field, (Vec<TermId>, u32))| {
         terms.sort_unstable();
         let distinct = terms.chunk_by(|a, b| a == b);
-        let mut values: Vec<_> = distinct.map(|r| (catalogue.text(r[0]), r.len() as u32)).collect();
-        let blanks: u32 = values.extract_if(.., |value| !is_known(value.0)).map(|v| v.1).sum();
-        let scale = Scale::fit(field.name(catalogue), &values, holders.saturating_sub(blanks));
+        let counted = distinct.map(|run| (run[0], (catalogue.text(run[0]), run.len() as u32)));
+        let (known, values): (Vec<_>, Vec<_>) = counted.filter(|held| is_known(held.1.0)).unzip();
+        let blanks = terms.len() as u32 - values.iter().map(|value| value.1).sum::<u32>();
+        let mut numbers = Vec::new();
+        let note = |at: usize, number| numbers.push((known[at].index(), number));
+        let scale =
+            Scale::fit(field.name(catalogue), &values, holders.saturating_sub(blanks), note);
         if scale.kind() != Kind::Words {
+            let mut plain = plain.lock().expect("no holder panics");
+            let length = numbers.last().map_or(0, |last| last.0 + 1).max(plain.len());
+            plain.resize(length, f64::NAN);
+            numbers.into_iter().for_each(|(term, number)| plain[term] = number);
             return (scale, Vec::new());
         }
         let words = count_words(field, values.into_iter());
         let is_id = words.is_empty() && scale.holders >= UNREPEATED;
         (if is_id { Scale::of_kind(Kind::Ignored, 0) } else { scale }, words)
     };
-    fields.into_par_iter().zip(columns).map(fit).collect()
+    let fitted = fields.into_par_iter().zip(columns).map(fit).collect();
+    (fitted, plain.into_inner().expect("no holder panics").into())
 }
 
 fn count_words<'a>(field: Field, values: impl Iterator<Item = (&'a str, u32)>) -> Vec<Frequency> {

@@ -38,6 +38,7 @@ use self::fit::Frequency;
 use self::scale::{Scale, is_known};
 use crate::catalogue::{Catalogue, Node};
 use crate::columns::{Column, Json, Lists, persisted};
+use crate::rdf::TermId;
 
 persisted! {
     /// The scales of a catalogue's attributes, fitted during every load.
@@ -47,9 +48,13 @@ persisted! {
         scales: Column<Scale>,
         /// A hash table.
         frequencies: Lists<Frequency>,
-        /// The fields that most products have.
+        /// By term: the value of a number with no unit, or NaN. Parsing is most of encoding.
+plain_numbers: Column<f64>,
+/// The fields that most products have.
         common: Column<Field>,
-        /// The number of products.
+        /// Those of them that are numeric.
+common_numbers: Column<Field>,
+/// The number of products.
         size: Json<u32>,
         /// How many fields a typical product has, its class apart.
         breadth: Json<u32>,
@@ -73,13 +78,16 @@ impl Encoder {
         self.scale(field).kind()
     }
 
-    /// An attribute that a live write brought has no scale yet, and is compared as words.
-    fn scale(&self, field: Field) -> Scale {
-        if field.index() < self.scales.len() {
-            self.scales.get(field.index())
-        } else {
-            Scale::of_kind(Kind::Words, 0)
-        }
+    fn scale(&self, field: Field) -> &Scale {
+        Scale::among(self.scales.all(), field)
+    }
+
+    /// A value of a numeric field, in the field's usual unit.
+    #[inline]
+    fn number(&self, catalogue: &Catalogue, scale: &Scale, value: TermId) -> Option<f64> {
+        let kept = (value.index() < self.plain_numbers.len())
+            .then(|| self.plain_numbers.get(value.index()));
+        kept.filter(|number| !number.is_nan()).or_else(|| scale.read(catalogue.text(value)))
     }
 
     fn holders_of(&self, word: Dimension) -> u64 {
@@ -97,14 +105,20 @@ impl Encoder {
 
     /// As [`Encoder::encode`], with numbers in their own units. A missing one is the average.
     pub fn encode_unscaled(&self, catalogue: &Catalogue, product: Node) -> Vec<Feature> {
-        let (mut features, common) = (self.encode_raw(catalogue, product), self.common.all());
+        let (mut features, common) =
+            (self.encode_raw(catalogue, product), self.common_numbers.all());
+        let is_number = |feature: &&Feature| feature.dimension.is_number();
+        if features.iter().filter(is_number).map(|f| f.dimension.field()).eq(common.iter().copied())
+        {
+            return features;
+        }
         for number in features.iter_mut().filter(|feature| feature.dimension.is_number()) {
             // Measured from its average, a rare field needs no entry where it is missing.
             if common.binary_search(&number.dimension.field()).is_err() {
                 number.value -= self.scale(number.dimension.field()).average;
             }
         }
-        for &field in common.iter().filter(|&&field| self.kind(field) == Kind::Number) {
+        for &field in common {
             let dimension = Dimension::number(field);
             if let Err(at) = features.binary_search_by_key(&dimension, |held| held.dimension) {
                 features.insert(at, Feature { dimension, value: self.scale(field).average });
@@ -143,18 +157,23 @@ impl Encoder {
     }
 
     fn push_attributes(&self, catalogue: &Catalogue, product: Node, features: &mut Vec<Feature>) {
+        let scales = self.scales.all();
         for set in catalogue.facts(product).chunk_by(|a, b| a.attribute == b.attribute) {
             let field = Field::of(set[0].attribute);
-            let (scale, texts) = (self.scale(field), set.iter().map(|f| catalogue.text(f.value)));
+            let (scale, texts) =
+                (Scale::among(scales, field), set.iter().map(|f| catalogue.text(f.value)));
             match scale.kind() {
                 Kind::Ignored => {}
                 Kind::Words => self.push_words(field, texts.filter(|t| is_known(t)), features),
                 Kind::Number => {
-                    let numbers = texts.filter_map(|text| scale.read(text));
+                    let numbers = set.iter().filter_map(|f| self.number(catalogue, scale, f.value));
                     let (sum, count) = numbers.fold((0.0, 0.0), |(sum, n), x| (sum + x, n + 1.0));
                     if count > 0.0 {
                         let dimension = Dimension::number(field);
-                        features.push(Feature { dimension, value: sum / count });
+                        features.push(Feature {
+                            dimension,
+                            value: if count > 1.0 { sum / count } else { sum },
+                        });
                     }
                 }
             }
@@ -188,8 +207,9 @@ impl Encoder {
     }
 
     fn standardise(&self, features: &mut [Feature]) {
+        let scales = self.scales.all();
         for number in features.iter_mut().filter(|feature| feature.dimension.is_number()) {
-            number.value = self.scale(number.dimension.field()).standard(number.value);
+            number.value = Scale::among(scales, number.dimension.field()).standard(number.value);
         }
     }
 

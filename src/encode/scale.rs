@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Field;
 use super::value::{Quantity, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +42,25 @@ fn unit_bytes(unit: &str) -> [u8; 8] {
 }
 
 impl Scale {
-    pub fn of_kind(kind: Kind, holders: u32) -> Self {
-        Self { kind: kind as u32, holders, factor: 1.0, deviation: 1.0, ..Self::zeroed() }
+    pub const fn of_kind(kind: Kind, holders: u32) -> Self {
+        let (knee, average, mean, unit) = (0.0, 0.0, 0.0, [0; 8]);
+        Self { kind: kind as u32, holders, factor: 1.0, deviation: 1.0, knee, average, mean, unit }
     }
 
-    /// The scale of an attribute, from its distinct values and how often each occurs.
-    pub fn fit(name: &str, values: &[(&str, u32)], holders: u32) -> Self {
+    /// An attribute that a live write brought has no scale yet, and is compared as words.
+    #[inline]
+    pub fn among(scales: &[Self], field: Field) -> &Self {
+        scales.get(field.index()).unwrap_or(const { &Self::of_kind(Kind::Words, 0) })
+    }
+
+    /// The scale of an attribute, from its distinct values and how often each occurs. `plain` is
+    /// told the position and amount of each number that has no unit.
+    pub fn fit(
+        name: &str,
+        values: &[(&str, u32)],
+        holders: u32,
+        mut plain: impl FnMut(usize, f64),
+    ) -> Self {
         let total: u32 = values.iter().map(|value| value.1).sum();
         let links = values.iter().filter(|value| is_link(value.0)).map(|value| value.1);
         if links.sum::<u32>() * 2 >= total || is_bookkeeping(name) {
@@ -57,7 +71,13 @@ impl Scale {
             let is_shared = values.len() * 2 <= total as usize;
             return Self::of_kind(if is_shared { Kind::Words } else { Kind::Ignored }, holders);
         }
-        let parsed = values.iter().filter_map(|&(text, n)| Some((Quantity::parse(text)?, n)));
+        let parsed = values.iter().enumerate().filter_map(|(at, &(text, count))| {
+            let quantity = Quantity::parse(text)?;
+            if quantity.unit.is_empty() {
+                plain(at, quantity.written);
+            }
+            Some((quantity, count))
+        });
         let quantities: Vec<_> = parsed.collect();
         let mut scale = Self::of_kind(Kind::Number, holders);
         if let Some(usual) = usual_unit(&quantities) {
@@ -214,7 +234,7 @@ mod tests {
 
     fn fit(name: &str, values: &[&str]) -> Scale {
         let counted: Vec<_> = values.iter().map(|&value| (value, 1)).collect();
-        Scale::fit(name, &counted, values.len() as u32)
+        Scale::fit(name, &counted, values.len() as u32, |_, _| ())
     }
 
     #[test]
@@ -234,10 +254,42 @@ mod tests {
     }
 
     #[test]
+    fn any_column_of_numbers_gets_finite_scores_in_their_order() {
+        use rand::seq::IndexedRandom;
+        use rand::{RngExt, SeedableRng};
+        let amounts =
+            ["0", "-0", "1", "1.5", "-7", "1e99", "-1e99", "1e-300", "5e-324", "0.1", "8192"];
+        let mut random = rand_pcg::Pcg64::seed_from_u64(4);
+        for _ in 0..5000 {
+            let cell = |random: &mut rand_pcg::Pcg64| {
+                format!(
+                    "{}{}",
+                    amounts.choose(random).unwrap(),
+                    ["", "", "GB", " TB", "byte"].choose(random).unwrap()
+                )
+            };
+            let cells: Vec<_> = (0..random.random_range(1..8)).map(|_| cell(&mut random)).collect();
+            let scale = fit("size", &Vec::from_iter(cells.iter().map(String::as_str)));
+            // The last stands for a live write, which the scale has not seen.
+            let mut numbers: Vec<_> = cells
+                .iter()
+                .chain([&cell(&mut random)])
+                .filter_map(|text| scale.read(text))
+                .collect();
+            numbers.sort_by(f64::total_cmp);
+            let scores: Vec<_> = numbers.into_iter().map(|number| scale.standard(number)).collect();
+            assert!(
+                scores.is_sorted() && scores.iter().all(|score| score.is_finite()),
+                "{cells:?}"
+            );
+        }
+    }
+
+    #[test]
     fn ids_and_links_are_no_attributes() {
         assert_eq!(fit("laptop_ID", &["1", "2", "3"]).kind(), Kind::Ignored);
         assert_eq!(fit("photo", &["a.JPG", "https://x.example/b"]).kind(), Kind::Ignored);
-        assert_eq!(Scale::fit("brandId", &[("1", 5), ("2", 5)], 10).kind(), Kind::Words);
+        assert_eq!(Scale::fit("brandId", &[("1", 5), ("2", 5)], 10, |_, _| ()).kind(), Kind::Words);
         assert_eq!(fit("acid", &["1", "2", "3"]).kind(), Kind::Number);
         assert_eq!(fit("size", &["S", "M", "42"]).kind(), Kind::Words);
     }

@@ -284,6 +284,37 @@ mod tests {
     }
 
     #[test]
+    fn an_amount_is_the_same_in_a_smaller_unit_and_with_either_decimal_mark() {
+        let units = [
+            ("kg", "g", 1000),
+            ("m", "cm", 100),
+            ("TB", "GB", 1024),
+            ("GB", "MB", 1024),
+            ("GHz", "MHz", 1000),
+            ("lb", "oz", 16),
+            ("ft", "in", 12),
+            ("l", "cl", 100),
+            ("h", "min", 60),
+            ("kWh", "Wh", 1000),
+        ];
+        let mut random = Pcg64::seed_from_u64(3);
+        for _ in 0..20_000 {
+            let &(large, small, ratio) = units.choose(&mut random).unwrap();
+            let (mark, space) = (
+                *[".", ","].choose(&mut random).unwrap(),
+                *["", " ", "\u{a0}"].choose(&mut random).unwrap(),
+            );
+            let spell =
+                |cents: u64, unit| format!("{}{mark}{:02}{space}{unit}", cents / 100, cents % 100);
+            let cents = random.random_range(1..100_000);
+            let (a, b) = (spell(cents, large), spell(cents * ratio, small));
+            assert!(matches!(Value::parse(&a), Value::Number { .. }), "{a}");
+            assert_eq!(Value::parse(&a), Value::parse(&b), "{a} and {b}");
+            assert_ne!(Value::parse(&a), Value::parse(&spell(cents * ratio + 1, small)), "{a}");
+        }
+    }
+
+    #[test]
     fn plain_numbers_are_read_exactly() {
         let mut random = Pcg64::seed_from_u64(2);
         for _ in 0..5000 {

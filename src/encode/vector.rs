@@ -58,7 +58,10 @@ pub fn differences<'a>(
     mut b: &'a [Feature],
 ) -> impl Iterator<Item = Feature> + 'a {
     std::iter::from_fn(move || {
-        let dimension = a.first().into_iter().chain(b.first()).map(|f| f.dimension).min()?;
+        let dimension = match (a.first(), b.first()) {
+            (Some(a), Some(b)) => a.dimension.min(b.dimension),
+            (a, b) => a.or(b)?.dimension,
+        };
         let take = |vector: &mut &[Feature]| match vector.split_first() {
             Some((first, rest)) if first.dimension == dimension => {
                 *vector = rest;

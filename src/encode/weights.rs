@@ -55,12 +55,14 @@ impl Weights {
 
     /// Stretches a vector, so that plain distances between stretched vectors are weighted ones.
     pub fn apply(&self, mut vector: Vec<Feature>) -> Vec<Feature> {
-        if !self.0.is_empty() {
-            vector.retain_mut(|feature| {
-                let weight = self.of(feature.dimension.field());
-                feature.value *= weight.sqrt();
-                weight > 0.0
-            });
+        for (field, weight) in self.given() {
+            let start = vector.partition_point(|feature| feature.dimension.field() < field);
+            let end = vector.partition_point(|feature| feature.dimension.field() <= field);
+            if weight == 0.0 {
+                vector.drain(start..end);
+            } else {
+                vector[start..end].iter_mut().for_each(|feature| feature.value *= weight.sqrt());
+            }
         }
         vector
     }

@@ -152,8 +152,8 @@ fn answer(view: &View, request: &ClusterRequest, settings: &Settings) -> Result<
     let weights = request.weighting.look_up(catalogue)?;
     let space = Space::new(catalogue, view.encoder(), weights, !request.no_scale);
     let matrix = space.matrix(&products);
-    let (axes, started) = (space.axes(&matrix), Instant::now());
-    let points = Points::from(matrix);
+    let (axes, points) = (space.axes(&matrix), Points::from(matrix));
+    let started = Instant::now();
     let clustering = Clustering::fit(&points, settings)?;
     let fit_seconds = started.elapsed().as_secs_f64();
 

@@ -41,11 +41,11 @@ impl<'a> Metric<'a> {
 
     /// What `found` has in common with `asked`, and where it differs most.
     pub fn compare(&self, asked: (Node, &[Feature]), found: (Node, &[Feature])) -> String {
-        let (mut same, mut differing) = (Vec::new(), Vec::new());
+        let (mut same, mut differing) = (Vec::new(), Vec::with_capacity(asked.1.len()));
         for (field, gap) in field_gaps(asked.1, found.1) {
             if gap < 1e-20 { same.push(field) } else { differing.push((field, gap)) }
         }
-        differing.sort_by(|a, b| b.1.total_cmp(&a.1));
+
         let differs_in = |wanted| differing.iter().any(|held| held.0 == wanted);
         let mut parts = Vec::new();
         if !same.is_empty() {
@@ -61,6 +61,11 @@ impl<'a> Metric<'a> {
         // Names nearly always differ, and the list shows them.
         differing.retain(|held| held.0 != Field::NAME);
         if !differing.is_empty() {
+            let widest_first =
+                |a: &(Field, f64), b: &(Field, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+            let named = differing.len().min(NAMED);
+            differing.select_nth_unstable_by(named - 1, widest_first);
+            differing[..named].sort_unstable_by(widest_first);
             let changes = differing.iter().map(|held| self.change(held.0, asked.0, found.0));
             parts.push(format!("differs in {}", listing(changes)));
         }

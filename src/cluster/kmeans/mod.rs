@@ -44,10 +44,12 @@ pub fn minibatch(points: &Points, k: usize, seed: u64) -> Vec<u32> {
     let (mut received, size) = (Sums::new(points, k), BATCH.max(16 * k).min(points.len()));
     // By then a centre has 500 points on average, and chance adds 0.2% to its error.
     for _ in 0..(500 * k).div_ceil(size).max(10) {
-        let batch = points.select(&sample(points.len(), size, &mut random));
-        let fit = Fit::new(&batch, centres);
+        let some =
+            (size < points.len()).then(|| points.select(&sample(points.len(), size, &mut random)));
+        let batch = some.as_ref().unwrap_or(points);
+        let fit = Fit::new(batch, centres);
         for (row, label) in fit.labels().into_iter().enumerate() {
-            received.add(&batch, row, label, 1.0);
+            received.add(batch, row, label, 1.0);
         }
         let moved = |(cluster, centre)| received.mean(cluster).unwrap_or(centre);
         centres = fit.centres.into_iter().enumerate().map(moved).collect();
