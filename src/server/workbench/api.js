@@ -1,0 +1,79 @@
+// Calls to the server, with the API key.
+
+import { find } from "./dom.js";
+
+const KEY = "goeswith-key";
+
+/** Moves the key from the link into this tab's storage, and out of the address bar. */
+export function takeKeyFromLink() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (key === null) return;
+  sessionStorage.setItem(KEY, key);
+  history.replaceState(null, "", location.pathname);
+}
+
+/** @type {Promise<boolean> | undefined} */
+let asking;
+
+/** @returns {Promise<boolean>} whether a key was given */
+function askForKey() {
+  const dialog = /** @type {HTMLDialogElement} */ (find("#key"));
+  const input = /** @type {HTMLInputElement} */ (find("#key input"));
+  asking ??= new Promise((resolve) => {
+    dialog.returnValue = input.value = "";
+    dialog.onclose = () => {
+      asking = undefined;
+      const key = dialog.returnValue && input.value.trim();
+      if (key) sessionStorage.setItem(KEY, key);
+      resolve(Boolean(key));
+    };
+    dialog.showModal();
+  });
+  return asking;
+}
+
+/**
+ * @param {string} path relative, so that the workbench also runs under a proxy's prefix
+ * @param {RequestInit} request
+ * @returns {Promise<Response>} a success; anything else is thrown with the server's reason
+ */
+export async function send(path, request) {
+  const [headers, key] = [new Headers(request.headers), sessionStorage.getItem(KEY)];
+  if (key) headers.set("Authorization", `Bearer ${key}`);
+  const response = await fetch(path, { ...request, headers }).catch(() => {
+    throw new Error("The server does not answer. Is it still running?");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) {
+    if (key === sessionStorage.getItem(KEY)) sessionStorage.removeItem(KEY);
+    if (key || (await askForKey())) return send(path, request);
+  }
+  const problem = await response.json().catch(() => ({}));
+  throw new Error(problem.detail ?? `The server answered ${response.status}.`);
+}
+
+/**
+ * @param {string} path below /v1
+ * @returns {Promise<any>}
+ */
+export async function get(path) {
+  return (await send(`v1/${path}`, {})).json();
+}
+
+/**
+ * @param {string} path below /v1
+ * @param {object} body
+ * @returns {Promise<any>}
+ */
+export async function post(path, body) {
+  const headers = { "Content-Type": "application/json" };
+  return (await send(`v1/${path}`, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/**
+ * @param {Pick<Named, "id" | "kind">} thing
+ * @returns {Promise<Description>}
+ */
+export function describe({ id, kind }) {
+  return get(`${kind === "class" ? "classes" : "products"}/${encodeURIComponent(id)}`);
+}

@@ -1,0 +1,40 @@
+// Clusters of like products, in words and pictures.
+
+import { post } from "./api.js";
+import { h } from "./dom.js";
+import { selection } from "./picker.js";
+import { answerCard, field, form, link, options, page, quiet, row, submit, table } from "./widgets.js";
+
+/** @returns {Page} */
+export function clustersPage() {
+  const { root: answers, answer } = answerCard();
+  const scope = selection("Only in the class", () => ask());
+  const method = h("select", {}, ...options(["kmeans", "minibatch", "agnes", "diana"]));
+  const k = h("input", { value: "2..12", size: 7 });
+
+  function ask() {
+    return answer(async () => {
+      const charts = ["map", "index", "silhouettes", "dendrogram"];
+      /** @type {Clusters} */
+      const found = await post("cluster", { class: scope.ids(), method: method.value, k: k.value, charts });
+      const picture = (/** @type {[string, string]} */ [name, drawing]) =>
+        h("img", { alt: `Chart: ${name}`, src: `data:image/svg+xml,${encodeURIComponent(drawing)}` });
+      return [
+        quiet(`${found.k} clusters; silhouette ${found.silhouette?.toFixed(2) ?? "undefined"}.`),
+        table(["Cluster", "Products", "Typically", "For example"], found.clusters, (cluster) => [
+          cluster.cluster,
+          cluster.size,
+          cluster.description,
+          link(cluster.representative),
+        ]),
+        h("div", { class: "charts" }, ...Object.entries(found.charts ?? {}).map(picture)),
+      ];
+    });
+  }
+
+  const controls = row(scope.input, field("Method", method), field("Clusters", k), submit("Cluster"));
+  return {
+    root: page("Clusters", "Products grouped by their attributes.", form(ask, controls, scope.chips), answers),
+    enter: async () => (answers.hasChildNodes() ? undefined : ask()),
+  };
+}

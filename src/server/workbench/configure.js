@@ -1,0 +1,45 @@
+// A complete, compatible build.
+
+import { post } from "./api.js";
+import { h } from "./dom.js";
+import { selection } from "./picker.js";
+import { answerCard, field, form, link, money, page, quiet, row, submit, table } from "./widgets.js";
+
+/** @param {Build} build */
+function parts(build) {
+  return table(["Part", "Quantity", "Price", "Reason"], build.items, (part) => [link(part), part.quantity, money(part.price), part.reason]);
+}
+
+/** @returns {Page} */
+export function configurePage() {
+  const { root: answers, answer } = answerCard();
+  const [whole, chosen] = [selection("What to build", ask, 1), selection("With the part", ask)];
+  const budget = h("input", { type: "number", min: 0, step: "any" });
+  const prefer = h("input", { placeholder: "attributes, with commas" });
+
+  function ask() {
+    return answer(async () => {
+      const [product] = whole.ids();
+      if (!product) return [quiet("Choose a class or product that has needs.")];
+      /** @type {Configuration} */
+      const found = await post("configure", {
+        product,
+        with: chosen.ids(),
+        budget: budget.value ? budget.valueAsNumber : null,
+        prefer: prefer.value.split(",").map((name) => name.trim()).filter(Boolean),
+      });
+      const alternative = (/** @type {Build} */ build) =>
+        h("details", {}, h("summary", {}, `Alternative at ${money(build.total)}`), parts(build));
+      return [
+        h("h2", {}, found.items.length > 0 ? `Total ${money(found.total)}` : "No build is possible"),
+        parts(found),
+        ...(found.notes ?? []).map(quiet),
+        ...found.alternatives.map(alternative),
+      ];
+    });
+  }
+
+  const controls = row(whole.input, chosen.input, field("Budget", budget), field("Prefer", prefer), submit("Configure"));
+  const purpose = "One product for each need, obeying the compatibility rules and the budget.";
+  return { root: page("Configure", purpose, form(ask, controls, whole.chips, chosen.chips), answers), enter: ask };
+}

@@ -1,0 +1,76 @@
+// Trying a basket or a customer.
+
+import { get, post } from "./api.js";
+import { h, show } from "./dom.js";
+import { picker, selection } from "./picker.js";
+import { answerCard, button, field, form, link, money, options, page, quiet, row, submit, table } from "./widgets.js";
+
+const STRATEGIES = ["auto", "complete", "likely", "cspopt", "cspapt", "kcrs", "rules", "popular"];
+
+/** @param {number} score */
+export function spellScore(score) {
+  return String(Number(score.toPrecision(3)));
+}
+
+/** @returns {Page} */
+export function recommendPage() {
+  const { root: answers, answer } = answerCard();
+  const basket = selection("Add to the basket", () => ask());
+  const customer = h("input", { size: 10, change: () => ask() });
+  const segment = h("select", { change: () => ask() });
+  const strategy = h("select", { change: () => ask() }, ...options(STRATEGIES));
+  const maxPrice = h("input", { type: "number", min: 0, step: "any", change: () => ask() });
+  const whyNot = picker("Why not…", (thing) => ask(thing.id));
+
+  /** @param {string} [why] */
+  function ask(why) {
+    return answer(async () => {
+      /** @type {List} */
+      const list = await post("recommend", {
+        basket: basket.ids(),
+        customer: customer.value.trim() || null,
+        segment: segment.value || null,
+        strategy: strategy.value,
+        max_price: maxPrice.value ? maxPrice.valueAsNumber : null,
+        why,
+      });
+      const add = (/** @type {Item} */ item) => {
+        basket.input.querySelector("input")?.focus();
+        basket.add(item);
+      };
+      return [
+        list.why && h("p", { role: "status" }, h("strong", {}, list.why)),
+        table(["Product", "Price", "Score", "Reason", ""], list.items, (item) => [
+          link(item),
+          money(item.price),
+          spellScore(item.score),
+          item.reason,
+          button("Add", () => add(item)),
+        ]),
+        ...(list.notes ?? []).map(quiet),
+      ];
+    });
+  }
+
+  const controls = row(
+    basket.input,
+    field("Customer", customer),
+    field("Segment", segment),
+    field("Strategy", strategy),
+    field("Highest price", maxPrice),
+    submit("Recommend"),
+  );
+  const purpose = "Fill a basket or name a customer, and see what is offered and why.";
+  return {
+    root: page("Recommend", purpose, form(ask, controls, basket.chips), answers, row(whyNot)),
+    async enter(parameters) {
+      const [id, name, chosen] = [parameters.get("basket"), parameters.get("name"), segment.value];
+      /** @type {Info} */
+      const info = await get("info");
+      show(segment, ...options(["", ...info.segments])).value = info.segments.includes(chosen) ? chosen : "";
+      if (info.products + info.classes === 0) show(answers, h("a", { href: "#files" }, "The shop is empty: load a file."));
+      else if (id) basket.set([{ id, name: name ?? id }]);
+      else await ask();
+    },
+  };
+}
