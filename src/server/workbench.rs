@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 
 use super::app::App;
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/server/workbench");
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workbench/public");
 
 /// Only our own scripts run, whatever a product is called. Charts are `data:` images, in which none does.
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";

@@ -3,7 +3,18 @@
 import { post } from "./api.js";
 import { h } from "./dom.js";
 import { selection } from "./picker.js";
-import { answerCard, field, form, link, options, page, quiet, row, submit, table } from "./widgets.js";
+import {
+  answerCard,
+  field,
+  form,
+  link,
+  options,
+  page,
+  quiet,
+  row,
+  submit,
+  table,
+} from "./widgets.js";
 
 /** @returns {Page} */
 export function clustersPage() {
@@ -14,11 +25,19 @@ export function clustersPage() {
 
   function ask() {
     return answer(async () => {
-      const charts = ["map", "index", "silhouettes", "dendrogram"];
+      const charts = ["map", "index", "silhouette", "dendrogram"];
       /** @type {Clusters} */
-      const found = await post("cluster", { class: scope.ids(), method: method.value, k: k.value, charts });
+      const found = await post("cluster", {
+        class: scope.ids(),
+        method: method.value,
+        k: k.value,
+        charts,
+      });
       const picture = (/** @type {[string, string]} */ [name, drawing]) =>
-        h("img", { alt: `Chart: ${name}`, src: `data:image/svg+xml,${encodeURIComponent(drawing)}` });
+        h("img", {
+          alt: `Chart: ${name}`,
+          src: `data:image/svg+xml,${encodeURIComponent(drawing)}`,
+        });
       return [
         quiet(`${found.k} clusters; silhouette ${found.silhouette?.toFixed(2) ?? "undefined"}.`),
         table(["Cluster", "Products", "Typically", "For example"], found.clusters, (cluster) => [
@@ -32,9 +51,19 @@ export function clustersPage() {
     });
   }
 
-  const controls = row(scope.input, field("Method", method), field("Clusters", k), submit("Cluster"));
+  const controls = row(
+    scope.input,
+    field("Method", method),
+    field("Clusters", k),
+    submit("Cluster"),
+  );
   return {
-    root: page("Clusters", "Products grouped by their attributes.", form(ask, controls, scope.chips), answers),
+    root: page(
+      "Clusters",
+      "Products grouped by their attributes.",
+      form(ask, controls, scope.chips),
+      answers,
+    ),
     enter: async () => (answers.hasChildNodes() ? undefined : ask()),
   };
 }

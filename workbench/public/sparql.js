@@ -15,7 +15,8 @@ export function sparqlPage() {
   const { root: answers, answer } = answerCard();
   /** @type {Record<string, string>} */
   let queries = {};
-  const keydown = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && ask();
+  const keydown = (/** @type {KeyboardEvent} */ event) =>
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) && ask();
   const text = h("textarea", { rows: 12, spellcheck: "false", keydown }, FIRST_QUERY);
   const preset = h("select", { change: () => (text.value = queries[preset.value]) });
   const bindings = h("input", { placeholder: "a=burger; b=buns", size: 30 });
@@ -25,20 +26,25 @@ export function sparqlPage() {
       // Under its name, a built-in query is checked for the bindings that it needs.
       const isBuiltIn = text.value === queries[preset.value] && text.value !== FIRST_QUERY;
       const body = new URLSearchParams({ query: isBuiltIn ? preset.value : text.value });
-      for (const binding of bindings.value.split(";")) if (binding.trim()) body.append("bind", binding.trim());
+      for (const binding of bindings.value.split(";"))
+        if (binding.trim()) body.append("bind", binding.trim());
       const response = await send("sparql", { method: "POST", body });
-      if (!response.headers.get("Content-Type")?.includes("json")) return [h("pre", {}, await response.text())];
+      if (!response.headers.get("Content-Type")?.includes("json"))
+        return [h("pre", {}, await response.text())];
       /** @type {QueryResults} */
       const { boolean, head, results } = await response.json();
       if (!results) return [String(boolean)];
       const names = head.vars ?? [];
-      const rows = table(names, results.bindings, (found) => names.map((name) => found[name]?.value));
+      const rows = table(names, results.bindings, (found) =>
+        names.map((name) => found[name]?.value),
+      );
       return [quiet(`Rows: ${results.bindings.length.toLocaleString()}`), rows];
     });
   }
 
   const controls = row(field("Start from", preset), field("Bindings", bindings), submit("Run"));
-  const purpose = "Common prefixes are declared. Orders and customers are never visible here. Ctrl+Enter runs the query.";
+  const purpose =
+    "Common prefixes are declared. Orders and customers are never visible here. Ctrl+Enter runs the query.";
   return {
     root: page("SPARQL", purpose, form(ask, field("Query", text), controls), answers),
     async enter() {

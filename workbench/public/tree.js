@@ -16,13 +16,21 @@ export function tree(select) {
    */
   function items(named, count) {
     const item = (/** @type {Named} */ thing) => {
-      const label = h("span", {}, thing.name, thing.children > 0 && h("small", { class: "quiet" }, ` ${thing.children}`));
+      const label = h(
+        "span",
+        {},
+        thing.name,
+        thing.children > 0 && h("small", { class: "quiet" }, ` ${thing.children}`),
+      );
       const element = h("li", { role: "treeitem", tabindex: -1, "aria-label": thing.name }, label);
       if (thing.kind === "class" && thing.children > 0) element.ariaExpanded = "false";
       things.set(element, thing);
       return element;
     };
-    return [...named.map(item), count > named.length && h("li", { role: "none" }, quiet("Search to find the rest."))];
+    return [
+      ...named.map(item),
+      count > named.length && h("li", { role: "none" }, quiet("Search to find the rest.")),
+    ];
   }
 
   /** @param {Element} item */
@@ -102,9 +110,14 @@ export function tree(select) {
      * @param {Description} thing
      */
     async reveal(thing) {
-      const among = (/** @type {Element | null} */ list, /** @type {{id: string, kind: string}[]} */ wanted) =>
+      const among = (
+        /** @type {Element | null} */ list,
+        /** @type {{id: string, kind: string}[]} */ wanted,
+      ) =>
         [...(list?.children ?? [])].find((item) =>
-          wanted.some(({ id, kind }) => id === things.get(item)?.id && kind === things.get(item)?.kind),
+          wanted.some(
+            ({ id, kind }) => id === things.get(item)?.id && kind === things.get(item)?.kind,
+          ),
         );
       /** @type {Element | null} */
       let list = root;

@@ -3,11 +3,27 @@
 import { post } from "./api.js";
 import { h } from "./dom.js";
 import { selection } from "./picker.js";
-import { answerCard, field, form, link, money, page, quiet, row, submit, table } from "./widgets.js";
+import {
+  answerCard,
+  field,
+  form,
+  link,
+  money,
+  page,
+  quiet,
+  row,
+  submit,
+  table,
+} from "./widgets.js";
 
 /** @param {Build} build */
 function parts(build) {
-  return table(["Part", "Quantity", "Price", "Reason"], build.items, (part) => [link(part), part.quantity, money(part.price), part.reason]);
+  return table(["Part", "Quantity", "Price", "Reason"], build.items, (part) => [
+    link(part),
+    part.quantity,
+    money(part.price),
+    part.reason,
+  ]);
 }
 
 /** @returns {Page} */
@@ -26,12 +42,19 @@ export function configurePage() {
         product,
         with: chosen.ids(),
         budget: budget.value ? budget.valueAsNumber : null,
-        prefer: prefer.value.split(",").map((name) => name.trim()).filter(Boolean),
+        prefer: prefer.value
+          .split(",")
+          .map((name) => name.trim())
+          .filter(Boolean),
       });
       const alternative = (/** @type {Build} */ build) =>
         h("details", {}, h("summary", {}, `Alternative at ${money(build.total)}`), parts(build));
       return [
-        h("h2", {}, found.items.length > 0 ? `Total ${money(found.total)}` : "No build is possible"),
+        h(
+          "h2",
+          {},
+          found.items.length > 0 ? `Total ${money(found.total)}` : "No build is possible",
+        ),
         parts(found),
         ...(found.notes ?? []).map(quiet),
         ...found.alternatives.map(alternative),
@@ -39,7 +62,16 @@ export function configurePage() {
     });
   }
 
-  const controls = row(whole.input, chosen.input, field("Budget", budget), field("Prefer", prefer), submit("Configure"));
+  const controls = row(
+    whole.input,
+    chosen.input,
+    field("Budget", budget),
+    field("Prefer", prefer),
+    submit("Configure"),
+  );
   const purpose = "One product for each need, obeying the compatibility rules and the budget.";
-  return { root: page("Configure", purpose, form(ask, controls, whole.chips, chosen.chips), answers), enter: ask };
+  return {
+    root: page("Configure", purpose, form(ask, controls, whole.chips, chosen.chips), answers),
+    enter: ask,
+  };
 }

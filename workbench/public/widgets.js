@@ -36,7 +36,9 @@ export function answerCard() {
     const turn = ++latest;
     root.ariaBusy = "true";
     if (!root.hasChildNodes()) show(root, quiet("Working…"));
-    const content = await ask().catch((error) => [h("p", { class: "error", role: "alert" }, reasonOf(error))]);
+    const content = await ask().catch((error) => [
+      h("p", { class: "error", role: "alert" }, reasonOf(error)),
+    ]);
     if (turn === latest) show(root, ...content).ariaBusy = "false";
   }
   return { root, answer };
@@ -48,7 +50,12 @@ export function answerCard() {
  * @param {...Child} content
  */
 export function page(title, purpose, ...content) {
-  return h("section", { class: "stack" }, h("div", {}, h("h1", { tabindex: -1 }, title), quiet(purpose)), ...content);
+  return h(
+    "section",
+    { class: "stack" },
+    h("div", {}, h("h1", { tabindex: -1 }, title), quiet(purpose)),
+    ...content,
+  );
 }
 
 /** @param {string} text */
@@ -124,7 +131,8 @@ export function table(header, items, cells) {
   if (items.length === 0) return null;
   const body = h("tbody");
   /** @param {Child} content */
-  const cell = (content) => h("td", { class: /^[\d.,-]+$/.test(String(content)) && "number" }, content);
+  const cell = (content) =>
+    h("td", { class: /^[\d.,-]+$/.test(String(content)) && "number" }, content);
   const more = button("", () => {
     const shown = body.rows.length;
     const next = items.slice(shown, shown + ROWS_AT_ONCE);
@@ -133,6 +141,10 @@ export function table(header, items, cells) {
     show(more, `Show more (${(items.length - body.rows.length).toLocaleString()} left)`);
   });
   more.click();
-  const head = h("thead", {}, h("tr", {}, ...header.map((name) => h("th", { scope: "col" }, name))));
+  const head = h(
+    "thead",
+    {},
+    h("tr", {}, ...header.map((name) => h("th", { scope: "col" }, name))),
+  );
   return h("div", { class: "scroll" }, h("table", {}, head, body), more);
 }

@@ -7,12 +7,22 @@ import { answerCard, page, quiet, table } from "./widgets.js";
 /** @param {Finding[]} findings of one code */
 function group(findings) {
   const [{ severity, code }] = findings;
-  const where = (/** @type {Finding} */ { file, line }) => [file?.split("/").at(-1), line].filter(Boolean).join(":");
+  const where = (/** @type {Finding} */ { file, line }) =>
+    [file?.split("/").at(-1), line].filter(Boolean).join(":");
   return h(
     "details",
     { open: severity === "error" || findings.length <= 3 },
-    h("summary", {}, h("strong", { class: severity }, severity), ` ${code} (${findings.length.toLocaleString()})`),
-    table(["About", "Finding", "Where"], findings, (finding) => [finding.focus, finding.message, where(finding)]),
+    h(
+      "summary",
+      {},
+      h("strong", { class: severity }, severity),
+      ` ${code} (${findings.length.toLocaleString()})`,
+    ),
+    table(["About", "Finding", "Where"], findings, (finding) => [
+      finding.focus,
+      finding.message,
+      where(finding),
+    ]),
   );
 }
 
@@ -23,7 +33,11 @@ export function validationPage() {
     /** @type {Validation} */
     const { conforms, findings, summary } = await post("validate", {});
     const groups = Map.groupBy(findings, (finding) => `${finding.severity} ${finding.code}`);
-    const verdict = h("h2", { class: !conforms && "error" }, conforms ? "No errors" : "The ontology has errors");
+    const verdict = h(
+      "h2",
+      { class: !conforms && "error" },
+      conforms ? "No errors" : "The ontology has errors",
+    );
     return [verdict, ...[...groups.values()].map(group), h("div", {}, ...summary.map(quiet))];
   };
   const purpose = "Catalogue checks, OWL consistency, and any SHACL shapes among the loaded files.";

@@ -2,7 +2,17 @@
 
 import { post } from "./api.js";
 import { h, show } from "./dom.js";
-import { announce, answerCard, button, link, page, quiet, row, shopChanged, table } from "./widgets.js";
+import {
+  announce,
+  answerCard,
+  button,
+  link,
+  page,
+  quiet,
+  row,
+  shopChanged,
+  table,
+} from "./widgets.js";
 
 /** @returns {Page} */
 export function suggestPage() {
@@ -12,7 +22,11 @@ export function suggestPage() {
 
   /** @param {Suggestion[]} chosen */
   async function accept(chosen) {
-    const needs = chosen.map(({ from, to, optional }) => ({ from, to, state: optional ? "optional" : "required" }));
+    const needs = chosen.map(({ from, to, optional }) => ({
+      from,
+      to,
+      state: optional ? "optional" : "required",
+    }));
     await post("needs", { needs });
     announce(`Needs added: ${needs.length}.`);
     shopChanged();
@@ -27,7 +41,11 @@ export function suggestPage() {
       show(cell, outcome).focus();
     };
     const yes = button("Accept", () => accept([item]).then(() => decide("Accepted")));
-    return show(cell, yes, button("Skip", () => decide("Skipped")));
+    return show(
+      cell,
+      yes,
+      button("Skip", () => decide("Skipped")),
+    );
   }
 
   function ask() {
@@ -36,7 +54,8 @@ export function suggestPage() {
       const { items, notes = [] } = await post("needs/suggest", {});
       undecided = new Set(items);
       return [
-        items.length > 0 && row(button("Accept all that are not skipped", () => accept([...undecided]).then(ask))),
+        items.length > 0 &&
+          row(button("Accept all that are not skipped", () => accept([...undecided]).then(ask))),
         table(["This", "needs", "Kind", "Evidence", ""], items, (item) => [
           link({ id: item.from, name: item.from_name, kind: "class" }),
           link({ id: item.to, name: item.to_name, kind: "class" }),
@@ -49,6 +68,7 @@ export function suggestPage() {
     });
   }
 
-  const purpose = "Drafted from orders, class names and the model-labelled starter needs. Nothing is stored until you accept it.";
+  const purpose =
+    "Drafted from orders, class names and the model-labelled starter needs. Nothing is stored until you accept it.";
   return { root: page("Suggested needs", purpose, answers), enter: ask };
 }

@@ -13,7 +13,11 @@ let pickers = 0;
 export function picker(label, pick) {
   const id = `picker-${++pickers}`;
   const list = h("ul", { id, role: "listbox", "aria-label": label, hidden: true });
-  const input = h("input", { role: "combobox", autocomplete: "off", placeholder: "Type a name or id" });
+  const input = h("input", {
+    role: "combobox",
+    autocomplete: "off",
+    placeholder: "Type a name or id",
+  });
   input.setAttribute("aria-controls", id);
   /** @type {Named[]} */
   let found = [];
@@ -25,13 +29,30 @@ export function picker(label, pick) {
     const option = (/** @type {Named} */ thing, /** @type {number} */ place) => {
       // Before the input loses the focus, which closes the list.
       const mousedown = (/** @type {Event} */ event) => (event.preventDefault(), choose(thing));
-      const attributes = { id: `${id}-${place}`, role: "option", "aria-selected": `${place === active}`, mousedown };
-      return h("li", attributes, thing.name, h("small", { class: "quiet" }, ` ${thing.kind} ${thing.id}`));
+      const attributes = {
+        id: `${id}-${place}`,
+        role: "option",
+        "aria-selected": `${place === active}`,
+        mousedown,
+      };
+      return h(
+        "li",
+        attributes,
+        thing.name,
+        h("small", { class: "quiet" }, ` ${thing.kind} ${thing.id}`),
+      );
     };
-    show(list, ...found.map(option), found.length === 0 && h("li", { class: "quiet" }, "Nothing is called that"));
+    show(
+      list,
+      ...found.map(option),
+      found.length === 0 && h("li", { class: "quiet" }, "Nothing is called that"),
+    );
     list.hidden = !isOpen;
     input.ariaExpanded = `${isOpen}`;
-    input.setAttribute("aria-activedescendant", isOpen && found.length > 0 ? `${id}-${active}` : "");
+    input.setAttribute(
+      "aria-activedescendant",
+      isOpen && found.length > 0 ? `${id}-${active}` : "",
+    );
   }
 
   /** @param {Named | undefined} thing */
@@ -47,15 +68,19 @@ export function picker(label, pick) {
     // One search at a time, and none for text that has been typed past.
     searching = searching.then(async () => {
       if (q !== input.value.trim()) return;
-      const answer = q ? await get(`search?${new URLSearchParams({ q, n: "10" })}`).catch(() => null) : null;
+      const answer = q
+        ? await get(`search?${new URLSearchParams({ q, n: "10" })}`).catch(() => null)
+        : null;
       [found, active] = [answer?.items ?? [], 0];
       draw(answer !== null && document.activeElement === input);
     });
   });
   input.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: found.length - 1 }[event.key];
-    if (step !== undefined && found.length > 0) active = list.hidden ? active : (active + step) % found.length;
-    else if (event.key === "Enter" && input.value) searching = searching.then(() => void choose(found[active]));
+    if (step !== undefined && found.length > 0)
+      active = list.hidden ? active : (active + step) % found.length;
+    else if (event.key === "Enter" && input.value)
+      searching = searching.then(() => void choose(found[active]));
     else if (event.key !== "Escape") return;
     event.preventDefault();
     draw(step !== undefined);
@@ -84,7 +109,11 @@ export function selection(label, changed, most = Infinity) {
         input.querySelector("input")?.focus();
         set(things.filter((other) => other !== thing));
       };
-      return h("button", { type: "button", class: "chip", "aria-label": `Remove ${thing.name}`, click }, `${thing.name} ×`);
+      return h(
+        "button",
+        { type: "button", class: "chip", "aria-label": `Remove ${thing.name}`, click },
+        `${thing.name} ×`,
+      );
     };
     show(chips, ...things.map(chip)).hidden = things.length === 0;
     changed();

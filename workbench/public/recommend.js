@@ -3,7 +3,20 @@
 import { get, post } from "./api.js";
 import { h, show } from "./dom.js";
 import { picker, selection } from "./picker.js";
-import { answerCard, button, field, form, link, money, options, page, quiet, row, submit, table } from "./widgets.js";
+import {
+  answerCard,
+  button,
+  field,
+  form,
+  link,
+  money,
+  options,
+  page,
+  quiet,
+  row,
+  submit,
+  table,
+} from "./widgets.js";
 
 const STRATEGIES = ["auto", "complete", "likely", "cspopt", "cspapt", "kcrs", "rules", "popular"];
 
@@ -67,8 +80,11 @@ export function recommendPage() {
       const [id, name, chosen] = [parameters.get("basket"), parameters.get("name"), segment.value];
       /** @type {Info} */
       const info = await get("info");
-      show(segment, ...options(["", ...info.segments])).value = info.segments.includes(chosen) ? chosen : "";
-      if (info.products + info.classes === 0) show(answers, h("a", { href: "#files" }, "The shop is empty: load a file."));
+      show(segment, ...options(["", ...info.segments])).value = info.segments.includes(chosen)
+        ? chosen
+        : "";
+      if (info.products + info.classes === 0)
+        show(answers, h("a", { href: "#files" }, "The shop is empty: load a file."));
       else if (id) basket.set([{ id, name: name ?? id }]);
       else await ask();
     },

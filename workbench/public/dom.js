@@ -9,8 +9,10 @@
  */
 export function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, /** @type {EventListener} */ (value));
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : String(value));
+    if (typeof value === "function")
+      element.addEventListener(name, /** @type {EventListener} */ (value));
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : String(value));
   }
   return show(element, ...children);
 }

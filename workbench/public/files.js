@@ -2,14 +2,39 @@
 
 import { get, post, send } from "./api.js";
 import { h } from "./dom.js";
-import { answerCard, button, field, options, page, quiet, reasonOf, row, shopChanged, table } from "./widgets.js";
+import {
+  answerCard,
+  button,
+  field,
+  options,
+  page,
+  quiet,
+  reasonOf,
+  row,
+  shopChanged,
+  table,
+} from "./widgets.js";
 
-const KINDS = ["", "products", "classes", "needs", "orders", "baskets", "customers", "rules", "taxonomy"];
+const KINDS = [
+  "",
+  "products",
+  "classes",
+  "needs",
+  "orders",
+  "baskets",
+  "customers",
+  "rules",
+  "taxonomy",
+];
 
 /** @returns {Page & {load: (files: File[]) => Promise<void>}} */
 export function filesPage() {
   const [reports, sources] = [answerCard(), answerCard()];
-  const chooser = h("input", { type: "file", multiple: true, change: () => load([...(chooser.files ?? [])]) });
+  const chooser = h("input", {
+    type: "file",
+    multiple: true,
+    change: () => load([...(chooser.files ?? [])]),
+  });
   const kind = h("select", {}, ...options(KINDS));
 
   /**
@@ -17,9 +42,14 @@ export function filesPage() {
    * @returns {Promise<Child[]>}
    */
   async function upload(file) {
-    const parameters = new URLSearchParams({ name: file.name, ...(kind.value && { as: kind.value }) });
+    const parameters = new URLSearchParams({
+      name: file.name,
+      ...(kind.value && { as: kind.value }),
+    });
     /** @type {LoadReport} */
-    const report = await (await send(`v1/load?${parameters}`, { method: "POST", body: file })).json();
+    const report = await (
+      await send(`v1/load?${parameters}`, { method: "POST", body: file })
+    ).json();
     return [
       ...report.files.map(({ source, summary }) => h("p", {}, `${source}: ${summary}`)),
       quiet(`${report.added} added, ${report.changed} changed, ${report.removed} removed.`),
@@ -32,7 +62,11 @@ export function filesPage() {
     await reports.answer(async () => {
       const lines = [];
       for (const file of files) {
-        lines.push(...(await upload(file).catch((error) => [h("p", { class: "error", role: "alert" }, reasonOf(error))])));
+        lines.push(
+          ...(await upload(file).catch((error) => [
+            h("p", { class: "error", role: "alert" }, reasonOf(error)),
+          ])),
+        );
       }
       return lines;
     });
@@ -57,14 +91,24 @@ export function filesPage() {
       const cells = (/** @type {Source} */ source) => [
         source.name,
         source.kind,
-        ...[source.triples, source.orders, source.customers].map((count) => count > 0 && count.toLocaleString()),
+        ...[source.triples, source.orders, source.customers].map(
+          (count) => count > 0 && count.toLocaleString(),
+        ),
         button("Unload", () => unload(source)),
       ];
-      return [table(["Source", "Kind", "Triples", "Orders", "Customers", ""], info.sources, cells) ?? quiet("Nothing is loaded yet.")];
+      return [
+        table(["Source", "Kind", "Triples", "Orders", "Customers", ""], info.sources, cells) ??
+          quiet("Nothing is loaded yet."),
+      ];
     });
   }
 
-  const purpose = "Drop files anywhere on the page: catalogues, ontologies, needs or orders. A file replaces one dropped before under its name.";
-  const controls = h("div", { class: "card" }, row(field("Choose files", chooser), field("Read tables as", kind)));
+  const purpose =
+    "Drop files anywhere on the page: catalogues, ontologies, needs or orders. A file replaces one dropped before under its name.";
+  const controls = h(
+    "div",
+    { class: "card" },
+    row(field("Choose files", chooser), field("Read tables as", kind)),
+  );
   return { root: page("Files", purpose, controls, reports.root, sources.root), enter: list, load };
 }

@@ -33,7 +33,8 @@ async function route() {
   if (!root.isConnected) {
     const heading = root.querySelector("h1");
     const isFirst = !find("main").hasChildNodes();
-    for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.getAttribute("href") === `#${name}` ? "page" : null;
+    for (const tab of document.querySelectorAll("nav a"))
+      tab.ariaCurrent = tab.getAttribute("href") === `#${name}` ? "page" : null;
     show(find("main"), root);
     document.title = `${heading?.textContent} · goeswith`;
     if (!isFirst) heading?.focus();
@@ -45,7 +46,10 @@ async function count() {
   /** @type {Info} */
   const { products, classes, needs, orders } = await get("info");
   const counts = Object.entries({ products, classes, needs, orders });
-  show(find("#counts"), counts.map(([what, number]) => `${number.toLocaleString()} ${what}`).join(" · "));
+  show(
+    find("#counts"),
+    counts.map(([what, number]) => `${number.toLocaleString()} ${what}`).join(" · "),
+  );
 }
 
 addEventListener("unhandledrejection", (event) => announce(reasonOf(event.reason), true));
@@ -65,6 +69,11 @@ addEventListener("drop", (event) => {
   void files.load([...event.dataTransfer.files]);
 });
 
-show(find("nav"), ...[...pages].map(([name, { root }]) => h("a", { href: `#${name}` }, root.querySelector("h1")?.textContent)));
+show(
+  find("nav"),
+  ...[...pages].map(([name, { root }]) =>
+    h("a", { href: `#${name}` }, root.querySelector("h1")?.textContent),
+  ),
+);
 void route();
 void count();

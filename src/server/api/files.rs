@@ -1,0 +1,123 @@
+//! Loading, unloading and exporting.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::http::request::Parts;
+use axum::http::{Method, header};
+use axum::response::IntoResponse;
+use clap::{CommandFactory, Parser, ValueEnum};
+use goeswith::{Engine, ExportFormat, Files, ImportOptions, Input, LoadReport};
+use indicatif::ProgressBar;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{App, Routes, Work, job, write};
+use crate::server::problem::Problem;
+use crate::server::route::{describe_parameters, parameters, read_body, text_answer};
+
+const LARGEST_UPLOAD: usize = 256 << 20;
+
+/// The parameters of an upload are the flags of `goeswith load`, so that its errors' advice holds.
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct Upload {
+    /// The file's name; it replaces a source of the same name
+    #[arg(long)]
+    name: String,
+    #[command(flatten)]
+    options: ImportOptions,
+}
+
+impl Upload {
+    fn read(parts: &Parts) -> Result<Self, Problem> {
+        let pairs: Vec<(String, String)> = parameters(parts)?;
+        if pairs.iter().any(|(_, value)| value.len() > 500 || value.contains(char::is_control)) {
+            return Err(Problem::bad_request(
+                "a parameter is at most 500 bytes, with no control character",
+            ));
+        }
+        let flag = |(name, value): (String, String)| {
+            if value.is_empty() { format!("--{name}") } else { format!("--{name}={value}") }
+        };
+        Self::try_parse_from(pairs.into_iter().map(flag)).map_err(|error| {
+            let message = error.to_string();
+            Problem::bad_request(
+                message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
+            )
+        })
+    }
+
+    fn describe() -> Value {
+        let parameter = |flag: &clap::Arg| {
+            let schema = if flag.get_action().takes_values() {
+                json!({ "type": "string" })
+            } else {
+                json!({ "enum": [""] })
+            };
+            let help = flag.get_help().map(ToString::to_string);
+            json!({ "name": flag.get_long(), "in": "query", "required": flag.is_required_set(), "description": help, "schema": schema })
+        };
+        Self::command().get_arguments().map(parameter).collect()
+    }
+}
+
+/// Sources to remove, with the orders and customers that they gave.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Unload {
+    /// As `/v1/info` names them.
+    sources: Vec<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Export {
+    #[serde(default)]
+    #[schema(inline)]
+    format: ExportFormat,
+}
+
+pub fn add(routes: &mut Routes) {
+    let description = json!({
+        "parameters": Upload::describe(),
+        "requestBody": { "required": true, "content": { "application/octet-stream": { "schema": { "type": "string", "format": "binary" } } } },
+        "responses": { "200": routes.json_answer::<LoadReport>() },
+    });
+    routes.raw(
+        write(Method::POST, "/v1/load", "Load one file"),
+        description,
+        async |app: Arc<App>, _, parts, body| {
+            let Upload { name, options } = Upload::read(&parts)?;
+            let input = Input::Bytes {
+                name,
+                bytes: Vec::from(read_body(&parts, body, LARGEST_UPLOAD).await?).into(),
+            };
+            let load = move |engine: &Engine| {
+                engine.load(Files::read_with(&[input], &options, &ProgressBar::hidden())?)
+            };
+            Ok(Json(app.run(Work::Write, load).await?).into_response())
+        },
+    );
+    routes.json(
+        write(Method::POST, "/v1/unload", "Remove loaded files"),
+        |engine, _, Unload { sources }| engine.unload(&sources),
+    );
+
+    let media_types = ExportFormat::value_variants().iter().map(|format| format.media_type());
+    let description = json!({ "parameters": describe_parameters::<Export>(), "responses": text_answer(media_types) });
+    routes.raw(
+        job(Method::GET, "/v1/export", "The catalogue as RDF or a table"),
+        description,
+        async |app: Arc<App>, _, parts, _| {
+            let Export { format } = parameters(&parts)?;
+            let export = move |engine: &Engine| {
+                let mut written = Vec::new();
+                engine.export(format, &mut written).map(|()| written)
+            };
+            Ok(([(header::CONTENT_TYPE, format.media_type())], app.run(Work::Job, export).await?)
+                .into_response())
+        },
+    );
+}

@@ -1,0 +1,46 @@
+//! The table of operations.
+
+mod catalogue;
+mod files;
+mod questions;
+mod status;
+mod writes;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::Method;
+
+use super::access::Trust;
+use super::app::{App, Work};
+use super::route::{Operation, Routes};
+use super::sparql;
+
+pub fn router() -> Router<Arc<App>> {
+    let mut routes = Routes::default();
+    for add in [questions::add, catalogue::add, writes::add, files::add, status::add, sparql::add] {
+        add(&mut routes);
+    }
+    routes.finish()
+}
+
+fn read(method: Method, path: &'static str, summary: &'static str) -> Operation {
+    Operation { method, path, summary, trust: Trust::Local, work: Work::Read }
+}
+
+fn job(method: Method, path: &'static str, summary: &'static str) -> Operation {
+    Operation { work: Work::Job, ..read(method, path, summary) }
+}
+
+fn write(method: Method, path: &'static str, summary: &'static str) -> Operation {
+    Operation { method, path, summary, trust: Trust::Key, work: Work::Write }
+}
+
+fn open(method: Method, path: &'static str, summary: &'static str) -> Operation {
+    Operation { trust: Trust::Anyone, ..read(method, path, summary) }
+}
+
+/// A request that says nothing beyond its path.
+#[derive(serde::Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Nothing {}

@@ -1,0 +1,127 @@
+// The parts of the API's answers that the workbench reads. /openapi.json describes them all.
+
+interface Named {
+  id: string;
+  name: string;
+  kind: string;
+  children: number;
+}
+interface StatedNeed {
+  from: Named;
+  to: Named;
+  optional: boolean;
+}
+interface Item {
+  id: string;
+  name: string;
+  score: number;
+  reason: string;
+  price?: number;
+}
+interface List {
+  items: Item[];
+  notes?: string[];
+  why?: string;
+}
+interface Source {
+  name: string;
+  kind: string;
+  triples: number;
+  orders: number;
+  customers: number;
+}
+interface Info {
+  classes: number;
+  products: number;
+  needs: number;
+  orders: number;
+  segments: string[];
+  sources: Source[];
+}
+interface MerchantRule {
+  target: string;
+  treatment: "pin" | "block" | { boost: number } | null;
+}
+
+interface Description extends Omit<Named, "children"> {
+  classes: string[];
+  ancestors: Named[];
+  price: number | null;
+  stock: number | null;
+  year: number | null;
+  available: boolean;
+  attributes: Record<string, string | string[]>;
+  needs: StatedNeed[];
+  needed_by: StatedNeed[];
+  subclasses: Named[];
+  products: Named[];
+}
+
+interface Suggestion {
+  from: string;
+  from_name: string;
+  to: string;
+  to_name: string;
+  optional: boolean;
+  reason: string;
+}
+interface Cluster {
+  cluster: number;
+  size: number;
+  description: string;
+  representative: Named;
+}
+interface Clusters {
+  k: number;
+  silhouette: number | null;
+  clusters: Cluster[];
+  charts?: Record<string, string>;
+}
+interface Finding {
+  code: string;
+  severity: string;
+  focus: string;
+  message: string;
+  file: string | null;
+  line: number | null;
+}
+interface Validation {
+  conforms: boolean;
+  findings: Finding[];
+  summary: string[];
+}
+interface Part {
+  id: string;
+  name: string;
+  price: number | null;
+  quantity: number;
+  reason: string;
+}
+interface Build {
+  items: Part[];
+  total: number | null;
+}
+interface Configuration extends Build {
+  alternatives: Build[];
+  notes?: string[];
+}
+interface LoadReport {
+  added: number;
+  changed: number;
+  removed: number;
+  files: { source: string; summary: string }[];
+  warnings: string[];
+}
+interface QueryResults {
+  boolean?: boolean;
+  head: { vars?: string[] };
+  results?: { bindings: Record<string, { value: string }>[] };
+}
+
+type Child = Node | string | number | null | undefined | false;
+
+/** A page of the workbench. `enter` runs each time that it is shown, with its address's parameters. */
+interface Page {
+  root: HTMLElement;
+  enter?: (parameters: URLSearchParams) => Promise<void>;
+}
