@@ -15,6 +15,7 @@ use crate::view::View;
 
 /// A SPARQL 1.1 query. Common prefixes are declared, and `gw:degree(?a, ?b)` is available.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct QueryRequest {
     /// The text of a query, or the name of a built-in one.
     pub query: String,

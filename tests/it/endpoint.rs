@@ -4,6 +4,8 @@ use oxigraph::io::{RdfFormat, RdfParser};
 use oxigraph::model::{Graph, NamedNodeRef, NamedOrBlankNodeRef, TermRef, Triple};
 use serde_json::json;
 
+use crate::degrees::WORKED_EXAMPLE;
+use crate::lists::PRODUCTS;
 use crate::serving::Server;
 use crate::support::{Scratch, assert_has, data, files_under, python};
 
@@ -211,7 +213,13 @@ print(len(graph.query('CONSTRUCT WHERE { class:burger gw:needs ?b }')))";
 #[test]
 #[ignore = "needs Python with schemathesis"]
 fn schemathesis_finds_no_server_error() {
-    let (server, shop) = serve(&[]);
+    let orders = "order_id,customer_id,product_id\n1,ann,B1\n1,ann,N1\n";
+    let shop = Scratch::loaded(&[
+        ("classes.csv", WORKED_EXAMPLE),
+        ("products.csv", PRODUCTS),
+        ("orders.csv", orders),
+    ]);
+    let server = Server::start(&shop, &[]);
     let (document, key) =
         (format!("{}/openapi.json", server.url), format!("Authorization: Bearer {}", server.key));
     let checks = "not_a_server_error,response_schema_conformance";
@@ -232,8 +240,18 @@ fn schemathesis_finds_no_server_error() {
     assert_has(
         &python(
             &shop,
-            &[&run[..], &["--phases", "coverage,fuzzing", "--suppress-health-check", "all"]]
-                .concat(),
+            &[
+                &run[..],
+                &[
+                    "--phases",
+                    "coverage,fuzzing",
+                    "--suppress-health-check",
+                    "all",
+                    "--request-timeout",
+                    "300",
+                ],
+            ]
+            .concat(),
         ),
         &["passed"],
     );

@@ -154,7 +154,7 @@ impl Client {
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting: {what}");
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting: {what}");
         std::thread::sleep(Duration::from_millis(30));
     }
 }

@@ -60,6 +60,7 @@ export function filesPage() {
   /** @param {File[]} files */
   async function load(files) {
     await reports.answer(async () => {
+      /** @type {Child[]} */
       const lines = [];
       for (const file of files) {
         lines.push(

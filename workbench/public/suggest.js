@@ -48,6 +48,7 @@ export function suggestPage() {
     );
   }
 
+  /** @returns {Promise<void>} */
   function ask() {
     return answer(async () => {
       /** @type {{items: Suggestion[], notes?: string[]}} */
