@@ -162,6 +162,9 @@ impl Output {
             format!("{count} {}", if count == 1 { one } else { many })
         };
         let counts: Vec<_> = self.counts.iter().filter(|count| count.1 > 0).map(spell).collect();
+        if counts.is_empty() {
+            self.warnings.push("there is nothing in it, so its source is now empty".into());
+        }
         let counts = if counts.is_empty() { "nothing in it".into() } else { counts.join(", ") };
         Imported {
             source: self.source,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::roles::{Role, role_of};
+use super::roles::{Role, role_of, schema_name};
 use crate::catalogue::{Catalogue, Flags, Kind, Node};
 use crate::rdf::TermId;
-use crate::rdf::vocab::rdf;
+use crate::rdf::vocab::{gr, rdf};
 
 const EXAMPLES: usize = 5;
 
@@ -18,7 +18,9 @@ pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
     };
     let undescribed = catalogue.nodes().filter(|&node| catalogue.kind(node) == Kind::Undescribed);
     let is_bare_parent = |&class: &Node| {
-        catalogue.row(class).flags.has(Flags::IMPLIED) && !catalogue.subclasses(class).is_empty()
+        let iri = catalogue.text(catalogue.term(class));
+        let is_standard = schema_name(iri).is_some() || iri.starts_with(gr::NS);
+        catalogue.row(class).flags.has(Flags::IMPLIED) && !catalogue.subclasses(class).is_empty() && !is_standard
     };
     [
         listed(

@@ -162,6 +162,8 @@ pub fn quantity(graph: &Graph, node: TermId) -> Option<String> {
         ("4L", "MB"),
         ("E34", "GB"),
     ];
+    // A thing that has a price, such as another product, is no quantity.
+    field(graph, node, &["price"]).is_none().then_some(())?;
     let value = graph.terms.text(unwrapped(graph, node)?);
     let unit = field(graph, node, &["unitcode", "unitofmeasurement", "unittext", "unit"]);
     let unit = unit.map(|unit| iri::local_name(graph.terms.text(unit))).unwrap_or_default();

@@ -163,7 +163,7 @@ impl<'a> Table<'a> {
                 return Err(too_wide(record.line));
             }
             let first = record.filled().next();
-            let is_comment = record.get(0).starts_with("# ") && record.extent() == 1;
+            let is_comment = ["# ", "```"].iter().any(|start| record.get(0).starts_with(start)) && record.extent() == 1;
             let is_header =
                 || names.len() > 1 && record.iter().eq(names.iter().map(String::as_str));
             let is_row = first.is_some() && !is_comment && !is_header() || record.damage.is_some();

@@ -1,6 +1,6 @@
 //! XLSX sheets, a cell at a time.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
@@ -17,8 +17,22 @@ fn open(content: &Content) -> Result<Xlsx<BufReader<Box<dyn Seekable>>>> {
     Xlsx::new(BufReader::new(content.raw()?)).map_err(damaged)
 }
 
-/// The visible sheets.
+/// The visible sheets, once the archive has been found to unpack within the limit.
 pub fn sheets(content: &Content) -> Result<Vec<String>> {
+    let mut archive = zip::ZipArchive::new(BufReader::new(content.raw()?)).map_err(damaged)?;
+    if archive.index_for_name("xl/workbook.xml").is_none() {
+        return Err(Fault::unrecognised("this archive is no XLSX file; unpack it or save it as XLSX"));
+    }
+    let limit = limits::unpacked(content.size());
+    let mut left = limit;
+    for index in 0..archive.len() {
+        // The sizes that an archive states need not be true.
+        let part = archive.by_index(index).map_err(damaged)?;
+        left -= io::copy(&mut part.take(left), &mut io::sink()).map_err(damaged)?;
+        if left == 0 {
+            return Err(Fault::too_large(0, "unpacked, the workbook", limit as usize));
+        }
+    }
     let workbook = open(content)?;
     let shown = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet
@@ -55,9 +69,7 @@ pub fn scan(content: &Content, sheet: &str, visit: Visit) -> Result<()> {
 fn text<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
     match value {
         DataRef::SharedString(text) => (*text).into(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.into()
-        }
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.into(),
         DataRef::Int(number) => number.to_string().into(),
         // A spreadsheet shows 15 digits; the rest is noise from its sums.
         DataRef::Float(number) if number.fract() != 0.0 => {
@@ -65,9 +77,7 @@ fn text<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
         }
         DataRef::Float(number) => number.to_string().into(),
         DataRef::Bool(truth) => truth.to_string().into(),
-        DataRef::DateTime(moment)
-            if moment.is_duration() || !(1.0..3e6).contains(&moment.as_f64()) =>
-        {
+        DataRef::DateTime(moment) if moment.is_duration() || !(1.0..3e6).contains(&moment.as_f64()) => {
             moment.as_f64().to_string().into()
         }
         DataRef::DateTime(moment) => {
