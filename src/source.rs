@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::money::Money;
 use crate::rdf::Document;
 
@@ -17,12 +19,54 @@ pub struct Source {
     pub customers: Vec<Customer>,
 }
 
+impl Source {
+    /// Makes one source of two files.
+    pub fn absorb(&mut self, later: Self) {
+        if !self.kind.contains(&later.kind) {
+            self.kind = format!("{}, {}", self.kind, later.kind);
+        }
+        self.document.append(&later.document);
+        self.orders.merge(later.orders);
+        self.customers.extend(later.customers);
+    }
+}
+
 /// Orders and the products they mention.
 #[derive(Clone, Default)]
 pub struct Orders {
     pub products: Vec<OrderedProduct>,
     /// Each id once. An order replaces a stored order of the same id; with no lines, it removes it.
     pub orders: Vec<Order>,
+}
+
+impl Orders {
+    /// Adds `later` orders, replacing those with the same id.
+    pub fn merge(&mut self, mut later: Orders) {
+        if self.orders.is_empty() {
+            *self = later;
+            return;
+        }
+        let known: FxHashMap<_, _> =
+            self.products.iter().map(|product| product.key.clone()).zip(0..).collect();
+        let place = |product: OrderedProduct| match known.get(&product.key) {
+            Some(&place) => {
+                let held: &mut OrderedProduct = &mut self.products[place as usize];
+                (held.name, held.price) =
+                    (product.name.or(held.name.take()), product.price.or(held.price));
+                place
+            }
+            None => {
+                self.products.push(product);
+                self.products.len() as u32 - 1
+            }
+        };
+        let places: Vec<u32> = later.products.into_iter().map(place).collect();
+        let lines = later.orders.iter_mut().flat_map(|order| &mut order.lines);
+        lines.for_each(|line| line.product = places[line.product as usize]);
+        let replaced: FxHashSet<_> = later.orders.iter().map(|order| &order.id).collect();
+        self.orders.retain(|order| !replaced.contains(&order.id));
+        self.orders.append(&mut later.orders);
+    }
 }
 
 /// A product as orders know it. It joins the catalogue if no id, alias or name there matches.

@@ -1,6 +1,7 @@
 //! Checkpoints, erasure and backups.
 
 use super::{Engine, Error, lock};
+use crate::source::pseudonym;
 use crate::store::{Loaded, Location, Store, StoreError};
 
 impl Engine {
@@ -20,7 +21,10 @@ impl Engine {
     /// orders, or `None` if the store does not know the customer.
     pub fn forget(&self, customer: &str) -> Result<Option<usize>, Error> {
         let stored = self.stored()?;
-        let orders = lock(&stored.store).write(|record| record.forget(customer.trim()))?;
+        let orders = lock(&stored.store).write(|record| {
+            let found = [record.forget(customer.trim())?, record.forget(&pseudonym(customer))?];
+            Ok(found.into_iter().flatten().reduce(|some, more| some + more))
+        })?;
         // Also for a stranger, which completes an erasure that was cut short.
         self.rebuild(Loaded::default(), false)?;
         lock(&stored.store).scrub()?;

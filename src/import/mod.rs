@@ -9,6 +9,8 @@ mod content;
 mod endpoint;
 mod error;
 mod folder;
+#[cfg(test)]
+mod fuzz;
 mod imports;
 mod layout;
 mod limits;
@@ -102,6 +104,15 @@ pub struct Imported {
     pub columns: Vec<ColumnUse>,
 }
 
+impl Imported {
+    fn absorb(&mut self, later: Self) {
+        self.source.absorb(later.source);
+        self.summary = format!("{}; {}", self.summary, later.summary);
+        self.warnings.extend(later.warnings);
+        self.columns.extend(later.columns);
+    }
+}
+
 /// Reads all inputs, and the ontologies that they import. `progress` counts bytes.
 pub fn read(
     inputs: &[Input],
@@ -112,20 +123,14 @@ pub fn read(
     let paths: Vec<_> = inputs.iter().map(|input| input.stable_path()).collect();
     let sizes = paths.iter().flatten().filter_map(|path| path.metadata().ok());
     progress.set_length(sizes.map(|metadata| metadata.len()).sum());
-    // With several files, `--source` names a folder that holds them.
-    let options_of = |input: &Input| {
-        let (label, mut options) = (input.label(), options.clone());
-        if let Some(name) = options.source.as_mut().filter(|_| inputs.len() > 1) {
-            let is_twin = |other: &&Cow<Input>| file_name(&other.label()) == file_name(&label);
-            let is_unique = inputs.iter().filter(is_twin).count() == 1;
-            *name = format!("{name}/{}", if is_unique { file_name(&label) } else { &label });
-        }
-        options
-    };
-    let read = |input: &Cow<Input>| read_one(input, &options_of(input), progress);
+    let read = |input: &Cow<Input>| read_one(input, options, progress);
     let outcomes: Vec<_> = inputs.par_iter().map(read).collect();
     let mut files = outcomes.into_iter().collect::<Result<_, _>>()?;
     imports::follow(&mut files, paths, progress)?;
+    if options.source.is_some() && inputs.len() > 1 {
+        let others: Vec<_> = files.drain(1..inputs.len()).collect();
+        others.into_iter().for_each(|other| files[0].absorb(other));
+    }
     Ok(files)
 }
 

@@ -66,7 +66,7 @@ impl Syntax {
             return Err(Fault::unrecognised("this is not text; save it as UTF-8 CSV or as XLSX"));
         }
         let mut start = head.trim_start();
-        while start.starts_with('#') && !is_header(start) {
+        while ["#", "//", "```"].iter().any(|mark| start.starts_with(mark)) && !is_header(start) {
             start = start.split_once(['\n', '\r']).map_or("", |(_, rest)| rest.trim_start());
         }
         if start.is_empty() {

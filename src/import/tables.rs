@@ -70,7 +70,8 @@ pub fn read(
 }
 
 fn preview(table: &Table, layout: &Layout) -> Vec<ColumnUse> {
-    let reads_all = layout.format.fields.is_empty();
+    let reads_all = layout.format.fields.is_empty()
+        || layout.format.kind == TableKind::Baskets && !table.heading.is_given;
     let describe = |(at, name): (usize, &String)| {
         let attribute = layout.attributes.contains(&at).then(|| "attribute".to_owned());
         let whole = reads_all.then(|| layout.format.title.to_owned());

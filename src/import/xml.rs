@@ -125,9 +125,22 @@ impl<R: BufRead> Pass<R> {
             self.entities.expand(&event, out, allowed).map_err(|cause| Fault::at(line, cause))?;
             out.extend_from_slice(close.as_bytes());
             if !close.is_empty() {
+                unify_line_ends(out);
                 return Ok(());
             }
         }
+    }
+}
+
+/// XML reads CR LF and CR as LF, which the parser leaves to its caller.
+fn unify_line_ends(text: &mut Vec<u8>) {
+    if text.contains(&b'\r') {
+        let mut after_return = false;
+        text.retain_mut(|byte| {
+            let is_second = std::mem::replace(&mut after_return, *byte == b'\r') && *byte == b'\n';
+            *byte = if after_return { b'\n' } else { *byte };
+            !is_second
+        });
     }
 }
 

@@ -19,8 +19,12 @@ pub struct Categories {
     indexed: bool,
 }
 
+/// A class is named by all the steps above it, so an endless path would take quadratic room. The
+/// steps past this many stay in the last one's name.
+const MOST_STEPS: usize = 32;
+
 fn steps(path: &str) -> Vec<&str> {
-    path.split('>').map(str::trim).filter(|step| !step.is_empty()).collect()
+    path.splitn(MOST_STEPS, '>').map(str::trim).filter(|step| !step.is_empty()).collect()
 }
 
 impl Categories {

@@ -20,7 +20,9 @@ pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
     let is_bare_parent = |&class: &Node| {
         let iri = catalogue.text(catalogue.term(class));
         let is_standard = schema_name(iri).is_some() || iri.starts_with(gr::NS);
-        catalogue.row(class).flags.has(Flags::IMPLIED) && !catalogue.subclasses(class).is_empty() && !is_standard
+        catalogue.row(class).flags.has(Flags::IMPLIED)
+            && !catalogue.subclasses(class).is_empty()
+            && !is_standard
     };
     [
         listed(

@@ -105,6 +105,16 @@ impl Draft {
         }
     }
 
+    /// The nodes from `start` on, in the order of their terms. Their statements and texts lie in
+    /// that order, and so are read several times faster.
+    pub fn in_file_order(&self, start: usize) -> Vec<Node> {
+        let nodes =
+            (start..self.rows.len()).map(|index| (self.rows[index].term, Node(index as u32)));
+        let mut nodes: Vec<_> = nodes.collect();
+        nodes.par_sort_unstable();
+        nodes.into_iter().map(|pair| pair.1).collect()
+    }
+
     pub fn call(&mut self, node: Node, term: TermId, form: KeyForm) {
         self.unhashed_keys.push((node, term, form));
     }

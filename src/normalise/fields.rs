@@ -139,7 +139,7 @@ fn name(draft: &mut Draft, roles: &Roles, node: Node, positions: &[u32], own_lab
         }
     }
     let row = &mut draft.rows[node.index()];
-    row.id = sku.unwrap_or(term);
+    row.id = sku.unwrap_or(row.id);
     row.name = best.map_or(TermId::NONE, |(_, name)| name);
     let (id, shown) = (row.id, row.name);
     draft.call(node, id, KeyForm::Id);

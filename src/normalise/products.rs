@@ -1,5 +1,6 @@
 //! Which things are products, and their classes.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::NOWHERE;
@@ -13,7 +14,7 @@ use crate::catalogue::{Flags, KeyForm, Kind, Node};
 use crate::columns::Lists;
 use crate::edit;
 use crate::rdf::vocab::{gw, schema, xsd};
-use crate::rdf::{TermId, iri};
+use crate::rdf::{Graph, TermId, iri};
 use crate::source::OrderedProduct;
 use crate::unspsc::UnspscCode;
 
@@ -29,9 +30,9 @@ pub fn add(draft: &mut Draft, outline: &Outline, reader: &mut ProductReader) {
     let mut categories = Categories::default();
     let (things, meanings) = recognise(draft, outline, &mut categories);
     let start = draft.rows.len();
-    add_nodes(draft, outline, things);
+    add_nodes(draft, outline, things, &meanings);
     classify(draft, outline, &mut categories, meanings);
-    for node in (start..draft.rows.len()).map(|index| Node(index as u32)) {
+    for node in draft.in_file_order(start) {
         if draft.kind(node) == Kind::Product {
             reader.read(draft, node);
         }
@@ -65,7 +66,7 @@ fn product_classes(draft: &Draft, outline: &Outline) -> Vec<bool> {
     found
 }
 
-/// The terms of products, those of one class side by side so that a request reads few blocks.
+/// The terms of products.
 fn recognise(
     draft: &mut Draft,
     outline: &Outline,
@@ -112,27 +113,40 @@ fn recognise(
     things.dedup();
     things.retain(|&thing| draft.node(thing).is_none() && !is_reference(graph, thing));
     things.retain(|&thing| !graph.terms.as_iri(thing).is_some_and(is_reserved));
-    things.sort_by_cached_key(|&thing| {
-        let types =
-            graph.about(thing).filter(|s| outline.roles.of(graph, s.predicate) == Role::Type);
-        types.filter_map(|s| meanings.get(&s.object)?.class).next()
-    });
     (things, meanings)
 }
 
 /// A table's row or a live write joins the RDF product whose SKU, IRI or local name is its id.
-fn add_nodes(draft: &mut Draft, outline: &Outline, things: Vec<TermId>) {
+fn add_nodes(
+    draft: &mut Draft,
+    outline: &Outline,
+    things: Vec<TermId>,
+    meanings: &FxHashMap<TermId, Meaning>,
+) {
     let is_row = |draft: &Draft, thing| draft.graph.terms.text(thing).starts_with(iri::PRODUCT);
-    let (rows, own): (Vec<_>, Vec<_>) = things.into_iter().partition(|&thing| is_row(draft, thing));
+    let (mut rows, mut own): (Vec<_>, Vec<_>) =
+        things.into_iter().partition(|&thing| is_row(draft, thing));
+    // Those of one class stand side by side, so that a request reads few blocks.
+    for things in [&mut rows, &mut own] {
+        let graph = &draft.graph;
+        things.par_sort_by_cached_key(|&thing| {
+            let types =
+                graph.about(thing).filter(|s| outline.roles.of(graph, s.predicate) == Role::Type);
+            types.filter_map(|s| meanings.get(&s.object)?.class).next()
+        });
+    }
+    let mut taken = FxHashSet::default();
     let any_rows = !own.is_empty() && draft.graph.terms.ids().any(|term| is_row(draft, term));
     for thing in own {
         let node = draft.add(Kind::Product, thing);
+        let id = stand_in_id(&draft.graph, outline, thing).filter(|&id| taken.insert(id));
+        draft.rows[node.index()].id = id.unwrap_or(thing);
         if !any_rows {
             continue;
         }
         let graph = &draft.graph;
         let skus = graph.about(thing).filter(|s| outline.roles.of(graph, s.predicate) == Role::Sku);
-        let ids = skus.map(|s| graph.terms.text(s.object).trim().into());
+        let ids = skus.map(|s| s.object).chain(id).map(|id| graph.terms.text(id).trim().into());
         let own_ids = match graph.terms.as_iri(thing) {
             Some(iri) => vec![iri.into(), iri::local_name(iri)],
             None => vec![format!("_:{}", graph.terms.text(thing)).into()],
@@ -150,6 +164,18 @@ fn add_nodes(draft: &mut Draft, outline: &Outline, things: Vec<TermId>) {
             draft.add(Kind::Product, thing);
         }
     }
+}
+
+/// A blank node's label means nothing to a shop, so its barcode, or else its name, is its id.
+fn stand_in_id(graph: &Graph, outline: &Outline, thing: TermId) -> Option<TermId> {
+    let stated = |wanted: fn(Role) -> bool| {
+        let is_text =
+            |term| graph.terms.is_literal(term) && !graph.terms.text(term).trim().is_empty();
+        let mut said = graph.about(thing).filter(|s| wanted(outline.roles.of(graph, s.predicate)));
+        said.find(|s| is_text(s.object)).map(|s| s.object)
+    };
+    graph.terms.is_blank(thing).then_some(())?;
+    stated(|role| role == Role::Alias).or_else(|| stated(|role| matches!(role, Role::Name(_))))
 }
 
 fn classify(
@@ -242,13 +268,13 @@ pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[Ord
 /// States each price that the sources give in another way, so that one query fits all shops.
 pub fn imply_prices(draft: &mut Draft) {
     let stated = draft.graph.terms.find_iri(schema::PRICE);
-    for index in 0..draft.rows.len() {
-        let row = draft.rows[index];
+    for node in draft.in_file_order(0) {
+        let row = draft.rows[node.index()];
         let Some(price) = row.price() else { continue };
         let mut positions = Vec::new();
         let says_price = |at: &u32| Some(draft.graph.statement(*at as usize).predicate) == stated;
         if !draft.graph.positions(row.term).iter().any(says_price) {
-            draft.positions(Node(index as u32), &mut positions);
+            draft.positions(node, &mut positions);
             if !positions.iter().any(says_price) {
                 let literal = draft.graph.terms.typed(&price.to_string(), xsd::DECIMAL);
                 draft.imply(row.term, schema::PRICE, literal);

@@ -20,6 +20,13 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// The same statement over another dictionary, in which `ids` gives the number of each term.
+    pub fn renumbered(&self, ids: &[TermId]) -> Self {
+        let [subject, predicate, object] = self.triple().map(|term| ids[term.index()]);
+        let graph = self.graph.present().map_or(TermId::NONE, |graph| ids[graph.index()]);
+        Self { subject, predicate, object, graph, line: self.line }
+    }
+
     pub fn triple(&self) -> Triple {
         [self.subject, self.predicate, self.object]
     }
@@ -61,6 +68,16 @@ impl Document {
             line,
         };
         self.statements.push(statement);
+    }
+
+    /// Adds the statements of another file. Its blank nodes stay apart.
+    pub fn append(&mut self, other: &Self) {
+        let adopt = |id| match other.terms.is_blank(id) {
+            true => self.new_blank(),
+            false => self.terms.intern_encoded(other.terms.encoded(id)),
+        };
+        let ids: Vec<_> = other.terms.ids().map(adopt).collect();
+        self.statements.extend(other.statements.iter().map(|statement| statement.renumbered(&ids)));
     }
 
     pub fn term(&mut self, term: TermRef<'_>) -> TermId {

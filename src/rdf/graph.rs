@@ -92,13 +92,7 @@ impl GraphBuilder {
                 false => self.terms.intern_encoded(theirs.encoded(id)),
             })
             .collect();
-        self.statements.extend(document.statements.iter().map(|statement| Statement {
-            subject: merged[statement.subject.index()],
-            predicate: merged[statement.predicate.index()],
-            object: merged[statement.object.index()],
-            graph: statement.graph.present().map_or(TermId::NONE, |g| merged[g.index()]),
-            line: statement.line,
-        }));
+        self.statements.extend(document.statements.iter().map(|s| s.renumbered(&merged)));
         self.sources.push((name.into(), self.statements.len()));
     }
 

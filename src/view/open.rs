@@ -1,7 +1,5 @@
 //! Making a view: from a snapshot if it is there and sound, else from the record or from files.
 
-use rustc_hash::FxHashMap;
-
 use super::{CATALOGUE, INDEX, Snapshot, View};
 use crate::catalogue::Catalogue;
 use crate::history::History;
@@ -66,7 +64,7 @@ impl View {
         let (mut documents, mut orders) = (Vec::new(), Orders::default());
         let mut customers = std::collections::BTreeMap::<String, Customer>::new();
         for source in sources {
-            merge(&mut orders, source.orders);
+            orders.merge(source.orders);
             customers.extend(
                 source.customers.into_iter().map(|customer| (customer.id.clone(), customer)),
             );
@@ -78,32 +76,4 @@ impl View {
         let history = History::new(&catalogue, &orders, &Vec::from_iter(customers.into_values()));
         Self::new(Head::default(), catalogue, history, None)
     }
-}
-
-/// Adds `later` to `orders`, replacing those with the same id.
-fn merge(orders: &mut Orders, mut later: Orders) {
-    if orders.orders.is_empty() {
-        *orders = later;
-        return;
-    }
-    let known: FxHashMap<_, _> =
-        orders.products.iter().map(|product| product.key.clone()).zip(0..).collect();
-    let place = |product: OrderedProduct| match known.get(&product.key) {
-        Some(&place) => {
-            let held: &mut OrderedProduct = &mut orders.products[place as usize];
-            (held.name, held.price) =
-                (product.name.or(held.name.take()), product.price.or(held.price));
-            place
-        }
-        None => {
-            orders.products.push(product);
-            orders.products.len() as u32 - 1
-        }
-    };
-    let places: Vec<u32> = later.products.into_iter().map(place).collect();
-    let lines = later.orders.iter_mut().flat_map(|order| &mut order.lines);
-    lines.for_each(|line| line.product = places[line.product as usize]);
-    let replaced: rustc_hash::FxHashSet<_> = later.orders.iter().map(|order| &order.id).collect();
-    orders.orders.retain(|order| !replaced.contains(&order.id));
-    orders.orders.append(&mut later.orders);
 }

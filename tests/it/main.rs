@@ -4,6 +4,7 @@ mod browser;
 mod cluster;
 mod degrees;
 mod endpoint;
+mod import;
 mod kcrs;
 mod lists;
 mod postgres;

@@ -160,8 +160,9 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
             && taxonomy.lacks().is_none()
             && (names_category || !taxonomy.has(Id))
     };
-    let is_item = |name: &String| names::is_among(&names::keys(name), "item# product#");
-    Ok(if table.heading.names.iter().all(is_item) {
+    let is_baskets =
+        |baskets: &Layout| baskets.columns(Item).len() >= baskets.names.len().max(3) - 1;
+    Ok(if fits(&formats::BASKETS, &is_baskets) {
         &formats::BASKETS
     } else if fits(&formats::ORDERS, &is_orders) {
         &formats::ORDERS

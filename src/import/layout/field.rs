@@ -46,6 +46,8 @@ pub enum Field {
     ProductId,
     /// All the products of an order, in one cell.
     Products,
+    /// One product of a basket.
+    Item,
     CustomerId,
     /// Tells customers apart, but must not be stored.
     Contact,
@@ -76,6 +78,9 @@ impl Field {
     /// Whether every column with a fitting name is read, and not just the best.
     pub fn takes_many(self) -> bool {
         use Field::*;
-        matches!(self, Alias | Level | OptionalNeed | Published | AttributeName | AttributeValue)
+        matches!(
+            self,
+            Alias | Item | Level | OptionalNeed | Published | AttributeName | AttributeValue
+        )
     }
 }

@@ -183,7 +183,16 @@ pub const ORDERS: Format = Format {
     ..PLAIN
 };
 
-pub const BASKETS: Format = Format { kind: TableKind::Baskets, title: "baskets", ..PLAIN };
+/// With no header, every cell is a product.
+pub const BASKETS: Format = Format {
+    kind: TableKind::Baskets,
+    title: "baskets",
+    fields: &[
+        (OrderId, "orderid order basketid basket transactionid transaction tid id"),
+        (Item, "item# product#"),
+    ],
+    ..PLAIN
+};
 
 pub const CUSTOMERS: Format = Format {
     kind: TableKind::Customers,

@@ -111,19 +111,24 @@ impl Layout {
         Ok((field, Some(found.ok_or_else(|| Fault::unrecognised(missing()))?)))
     }
 
-    /// Takes a first column such as `laptop_ID` or R's row names for the id, if it can be one.
+    /// Takes a column such as `laptop_ID`, or R's row names, for the id if it can be one.
     fn find_id(&mut self, table: &Table) {
-        let Some(name) = table.heading.names.first().filter(|_| table.heading.is_given) else {
-            return;
+        const OF_OTHERS: &str = "brand* category* vendor* supplier* manufacturer* seller* store*";
+        let can_be_id = |&(at, name): &(usize, &String)| {
+            let says_id =
+                ["_id", " id", "-id"].iter().any(|end| name.to_lowercase().ends_with(end))
+                    || name.ends_with("Id")
+                    || name.ends_with("ID") && name.contains(char::is_lowercase);
+            // A table has its id first, but the members of a JSON object have no order.
+            (at == 0 || table.is_keyed() && !name.contains('.'))
+                && (says_id || name.is_empty() && !self.has(Field::Name))
+                && !names::is_among(&self.keys[at], OF_OTHERS)
+                && self.field_of(at).is_none()
+                && distinct(table, at) == table.sample.len()
         };
-        let says_id =
-            ["_id", " id", "-id", ".id"].iter().any(|end| name.to_lowercase().ends_with(end))
-                || name.ends_with("Id")
-                || name.ends_with("ID") && name.contains(char::is_lowercase);
-        let is_id = says_id || name.is_empty() && !self.has(Field::Name);
-        let is_free = !self.has(Field::Id) && self.field_of(0).is_none();
-        if is_id && is_free && distinct(table, 0) == table.sample.len() {
-            self.columns[Field::Id as usize].push(0);
+        if table.heading.is_given && !self.has(Field::Id) {
+            let found = table.heading.names.iter().enumerate().find(can_be_id);
+            self.columns[Field::Id as usize].extend(found.map(|found| found.0));
         }
     }
 

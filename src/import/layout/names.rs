@@ -12,7 +12,7 @@ const CURRENCIES: [&str; 9] = ["euros", "euro", "eur", "usd", "gbp", "chf", "inr
 /// what is in brackets, a currency, or the object around it.
 pub fn keys(name: &str) -> Vec<String> {
     let mut keys = vec![key(name)];
-    let bare = name.split(['(', '[']).next().unwrap_or_default();
+    let bare = name.split(['(', '[', '（']).next().unwrap_or_default();
     keys.push(key(bare));
     if let Some((outer, inner)) = bare.split_once(['.', ':']) {
         keys.extend(among(outer, WRAPPERS).then(|| key(inner)));

@@ -25,7 +25,7 @@ pub fn read(content: &Content, syntax: RdfSyntax, base: &str) -> Result<(&'stati
         let parsed = owx::reader::read(&mut text, configuration);
         ("OWL/XML", parsed.map_err(|error| position.explain(describe(error).0))?.0)
     } else {
-        let text = content.whole_text()?;
+        let text = content.whole_text()?.replace("\r\n", "\n").replace('\r', "\n");
         check_nesting(&text, b"()", limits::EXPRESSION_NESTING)?;
         let text = completed(&text, syntax);
         let (name, parsed) = match syntax {

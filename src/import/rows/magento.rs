@@ -52,8 +52,10 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
             sale.untrack();
         }
         sale.state(row, product, out);
-        let is_unlisted = among(&key(row.text(Field::Visibility)), "1 notvisibleindividually");
-        let is_disabled = products::is_unpublished(row) || row.text(Field::Published) == "2";
+        let is_unlisted = says(Field::Visibility) == Some(true)
+            || key(row.text(Field::Visibility)) == "notvisibleindividually";
+        let is_disabled =
+            products::is_unpublished(row) || among(row.text(Field::Published), "2 2.0");
         products::hide_if(is_disabled || is_unlisted && !is_variant, product, out);
         for path in cells::list(row.text(Field::Category), &[',', '\n']) {
             let steps: Vec<_> = cells::list(path, &['/']).map(unescape).collect();

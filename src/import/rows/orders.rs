@@ -150,8 +150,14 @@ pub fn read_baskets(sheet: &Sheet, out: &mut Output) -> Result<()> {
     };
     let prefix = xxh3_64(origin.as_bytes()) as u32;
     each(sheet, out, |row, _| {
-        let at = ledger.order(&format!("{prefix:08x}-{}", ledger.orders.orders.len() + 1));
-        let items = row.record.filled().filter(|item| !cells::is_missing(item));
+        let layout = sheet.layout;
+        let at = match layout.has(Field::OrderId) {
+            true => ledger.order(row.required(Field::OrderId)?),
+            false => ledger.order(&format!("{prefix:08x}-{}", ledger.orders.orders.len() + 1)),
+        };
+        let first_item = layout.columns(Field::Item).iter().min().copied();
+        let first_item = first_item.unwrap_or(usize::from(layout.has(Field::OrderId)));
+        let items = row.record.iter().skip(first_item).filter(|item| !cells::is_missing(item));
         items.for_each(|key| ledger.add(at, key, "", 1.0, None));
         Ok(())
     })?;

@@ -11,7 +11,7 @@ const TITLE_ROWS: usize = 20;
 pub struct Hints<'a> {
     /// Whether a cell is a column name that means something.
     pub is_name: &'a dyn Fn(&str) -> bool,
-    /// The first row is data, whatever it looks like.
+    /// The first row is data, unless most of its cells are names.
     pub headless: bool,
 }
 
@@ -42,7 +42,8 @@ impl Heading {
     pub fn find(rows: &[Record], hints: &Hints, row_names: bool) -> Self {
         let width = rows.iter().map(Record::extent).max().unwrap_or(0);
         let unnamed = Self { names: vec![String::new(); width], ..Self::default() };
-        if rows.is_empty() || hints.headless {
+        let is_named = |row: &Record| hints.names_in(row) * 2 > row.filled().count().max(2);
+        if rows.first().is_none_or(|first| hints.headless && !is_named(first)) {
             return unnamed;
         }
         let filled = |row: &Record| row.filled().count();
@@ -65,7 +66,7 @@ impl Heading {
         let is_one_wider = |row: &Record| row.extent() == header.width() + 1;
         if row_names && !below.is_empty() && below.iter().all(is_one_wider) {
             names.insert(0, String::new());
-        } else if best.1 == 0 && is_data(header, below) {
+        } else if best.1 == 0 && is_data(header, below) || is_reused(header, below) {
             return unnamed;
         }
         // A spreadsheet saves columns of notes that have no name.
@@ -83,4 +84,11 @@ fn is_data(row: &Record, below: &[Record]) -> bool {
         || numbers == row.filled().count()
         || row.filled().take(50).any(recurs)
         || below.iter().filter(|other| other.extent() > row.width()).count() * 10 > below.len()
+}
+
+/// Whether all of a row's cells are values in other rows, as in baskets of "item1" and "item2".
+fn is_reused(row: &Record, below: &[Record]) -> bool {
+    let others = || below.iter().filter(|other| !other.iter().eq(row.iter()));
+    row.extent() > 1
+        && row.filled().all(|cell| others().any(|other| other.filled().any(|held| held == cell)))
 }

@@ -141,6 +141,10 @@ impl<'a> Table<'a> {
         if let Grid::Sheet(name) = &self.grid { Some(name) } else { None }
     }
 
+    pub fn is_keyed(&self) -> bool {
+        matches!(self.grid, Grid::Json(_) | Grid::Feed(_))
+    }
+
     pub fn is_feed(&self) -> bool {
         matches!(self.grid, Grid::Feed(_))
     }
@@ -163,7 +167,8 @@ impl<'a> Table<'a> {
                 return Err(too_wide(record.line));
             }
             let first = record.filled().next();
-            let is_comment = ["# ", "```"].iter().any(|start| record.get(0).starts_with(start)) && record.extent() == 1;
+            let is_comment = ["# ", "```"].iter().any(|start| record.get(0).starts_with(start))
+                && record.extent() == 1;
             let is_header =
                 || names.len() > 1 && record.iter().eq(names.iter().map(String::as_str));
             let is_row = first.is_some() && !is_comment && !is_header() || record.damage.is_some();

@@ -8,8 +8,9 @@ pub fn scan(content: &Content, visit: Visit) -> Result<()> {
     let mut record = Record::default();
     content.lines(|text, line| {
         let text = text.trim();
-        let is_number = |id: &str| id.trim_end().bytes().all(|byte| byte.is_ascii_digit());
-        let google = text.split_once(" - ").filter(|parts| is_number(parts.0));
+        let is_id =
+            |id: &str| id.ends_with(char::is_whitespace) && id.trim_end().parse::<u64>().is_ok();
+        let google = text.split_once(['-', '–']).filter(|parts| is_id(parts.0));
         let shopify = || text.split_once(" : ").filter(|_| text.starts_with("gid://"));
         let (id, path) = google.or_else(shopify).unwrap_or(("", text));
         record.line = line;

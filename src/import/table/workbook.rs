@@ -21,7 +21,9 @@ fn open(content: &Content) -> Result<Xlsx<BufReader<Box<dyn Seekable>>>> {
 pub fn sheets(content: &Content) -> Result<Vec<String>> {
     let mut archive = zip::ZipArchive::new(BufReader::new(content.raw()?)).map_err(damaged)?;
     if archive.index_for_name("xl/workbook.xml").is_none() {
-        return Err(Fault::unrecognised("this archive is no XLSX file; unpack it or save it as XLSX"));
+        return Err(Fault::unrecognised(
+            "this archive is no XLSX file; unpack it or save it as XLSX",
+        ));
     }
     let limit = limits::unpacked(content.size());
     let mut left = limit;
@@ -69,7 +71,9 @@ pub fn scan(content: &Content, sheet: &str, visit: Visit) -> Result<()> {
 fn text<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
     match value {
         DataRef::SharedString(text) => (*text).into(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.into(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.into()
+        }
         DataRef::Int(number) => number.to_string().into(),
         // A spreadsheet shows 15 digits; the rest is noise from its sums.
         DataRef::Float(number) if number.fract() != 0.0 => {
@@ -77,7 +81,9 @@ fn text<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
         }
         DataRef::Float(number) => number.to_string().into(),
         DataRef::Bool(truth) => truth.to_string().into(),
-        DataRef::DateTime(moment) if moment.is_duration() || !(1.0..3e6).contains(&moment.as_f64()) => {
+        DataRef::DateTime(moment)
+            if moment.is_duration() || !(1.0..3e6).contains(&moment.as_f64()) =>
+        {
             moment.as_f64().to_string().into()
         }
         DataRef::DateTime(moment) => {
