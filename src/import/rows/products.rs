@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
 use super::sale::Sale;
@@ -19,7 +19,7 @@ pub const PRODUCTS: &str = "product/products";
 pub const VARIANTS: &str = "variant/variants";
 
 pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
-    let (mut attributes, mut ids) = (Attributes::new(sheet), Ids::default());
+    let (mut attributes, mut ids) = (Attributes::new(sheet), Ids::new(sheet, out.stem())?);
     let kind = sheet.layout.format.kind;
     each(sheet, out, |row, out| {
         let (sale, year) = (Sale::of(row)?, year(row)?);
@@ -80,40 +80,50 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
 }
 
 /// Gives ids to the rows of a table that has none.
-#[derive(Default)]
 struct Ids {
+    /// Empty where the names differ, and so can be the ids. Elsewhere rows of one name are different
+    /// products, such as memory of two sizes, and so may those of another file be.
+    prefix: String,
     uses: FxHashMap<String, u32>,
-    rows: u32,
 }
 
 impl Ids {
+    fn new(sheet: &Sheet, stem: &str) -> Result<Self> {
+        let (mut names, mut repeats) = (FxHashSet::default(), false);
+        if !sheet.layout.has(Field::Id) && sheet.layout.format.kind == TableKind::Products {
+            sheet.table.scan(&mut |record| {
+                let name = Row { sheet, record }.text(Field::Name);
+                repeats = !name.is_empty() && !names.insert(name.to_owned());
+                Ok(!repeats && sheet.layout.has(Field::Name))
+            })?;
+        }
+        let prefix = if repeats { format!("{stem}/") } else { String::new() };
+        Ok(Self { prefix, uses: FxHashMap::default() })
+    }
+
     fn of<'a>(&mut self, row: Row<'a>, out: &Output) -> Result<Cow<'a, str>> {
         let layout = row.sheet.layout;
-        let (name, sku) = (row.text(Field::Name), row.text(Field::Sku));
+        let (name, sku, parent) =
+            (row.text(Field::Name), row.text(Field::Sku), row.text(Field::VariantOf));
         let name = match layout.format.kind {
             TableKind::Woocommerce if !sku.is_empty() => return Ok(sku.into()),
-            TableKind::Woocommerce if row.text(Field::Id).is_empty() => match row
-                .text(Field::VariantOf)
-            {
-                parent if name.is_empty() && !parent.is_empty() => format!("{parent} variation"),
-                _ => row.required(Field::Name)?.into(),
-            },
-            _ if layout.has(Field::Id) => return Ok(row.required(Field::Id)?.into()),
-            _ if !name.is_empty() => name.into(),
-            _ => {
-                self.rows += 1;
-                return Ok(format!("{}-{}", out.stem(), self.rows).into());
+            TableKind::Woocommerce if row.text(Field::Id).is_empty() => {
+                match name.is_empty() && !parent.is_empty() {
+                    true => format!("{parent} variation"),
+                    false => row.required(Field::Name)?.into(),
+                }
             }
+            _ if layout.has(Field::Id) => return Ok(row.required(Field::Id)?.into()),
+            _ => name.into(),
         };
-        // Rows of one name are different products: memory of two sizes, a case in two colours.
-        let mut id = name.clone();
-        while self.uses.contains_key(&id) {
-            let uses = self.uses.entry(name.clone()).or_default();
-            *uses += 1;
-            id = format!("{name} #{uses}");
+        let uses = self.uses.entry(name.clone()).or_default();
+        *uses += 1;
+        Ok(match *uses {
+            _ if name.is_empty() => format!("{}-{uses}", out.stem()),
+            1 => format!("{}{name}", self.prefix),
+            _ => format!("{}{name} #{uses}", self.prefix),
         }
-        self.uses.insert(id.clone(), 1);
-        Ok(id.into())
+        .into())
     }
 }
 

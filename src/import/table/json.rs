@@ -55,6 +55,11 @@ fn record(value: Value, line: u32, visit: VisitFields) -> Result<bool> {
     let lines =
         is_order.then(|| object.iter().find(holds_lines)).flatten().map(|found| found.0.clone());
     let lines = lines.and_then(|name| object.shift_remove(&name));
+    if lines.is_some()
+        && let Some(id) = object.shift_remove("id")
+    {
+        object.entry("order_id").or_insert(id);
+    }
     let mut fields = Vec::new();
     flatten(Value::Object(object), "", &mut fields);
     let Some(Value::Array(lines)) = lines else { return visit(Ok(&fields), line) };

@@ -126,11 +126,11 @@ impl Virtuoso {
         let request = agent.post(&self.0).header("Accept", "application/sparql-results+json");
         let text =
             request.send_form([("query", query)]).unwrap().body_mut().read_to_string().unwrap();
-        serde_json::from_str::<Value>(&text).expect(&text)["results"]["bindings"].take()
+        serde_json::from_str::<Value>(&text).unwrap_or_else(|_| panic!("{text:.300}"))["results"]["bindings"].take()
     }
 
     fn insert(&self, graph: &str, triples: &str) {
-        for lines in Vec::from_iter(triples.lines()).chunks(500) {
+        for lines in Vec::from_iter(triples.lines()).chunks(50) {
             self.ask(&format!(
                 "INSERT {{ GRAPH <{graph}> {{ {} }} }} WHERE {{}}",
                 lines.join("\n")

@@ -68,13 +68,14 @@ fn our_exports_load_again() {
 fn rows_without_ids_stay_apart() {
     let shop = Scratch::loaded(&[
         ("memory.csv", "name,price,size\nFury,30,8GB\nFury,55,16GB\n"),
+        ("cooler.csv", "name,price\nFury,9\n"),
         ("points.data", "5.1 3.5\n4.9 3\n"),
         ("r.tab", "    x    y\n B 16.8 2.7\nDK 21.3 5.7\n"),
     ]);
-    assert_eq!(counts(&shop, ["products"]), [6]);
-    assert_eq!(show(&shop, "Fury #2")["price"], 55.0);
-    assert_eq!(show(&shop, "points-2")["attributes"]["column 1"], 4.9);
-    assert_eq!(show(&shop, "DK")["attributes"]["y"], 5.7);
+    assert_eq!(counts(&shop, ["products"]), [7]);
+    assert_eq!(show(&shop, "memory/Fury #2")["price"], 55.0);
+    assert_eq!(show(&shop, "points-2")["attributes"]["column 1"], "4.9");
+    assert_eq!(show(&shop, "DK")["attributes"]["y"], "5.7");
 }
 
 #[test]
