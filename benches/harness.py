@@ -1,5 +1,6 @@
 """What every benchmark shares: timing a process, and the table of results."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -47,6 +49,18 @@ def timed(work: Callable[[], object]) -> Run:
     return Run(time.perf_counter() - start)
 
 
+@cache
+def library_timer() -> str:
+    if given := os.environ.get("GOESWITH_TIMER"):
+        return given
+    build = ["cargo", "build", "--release", "--bench", "library", "--message-format", "json"]
+    built = subprocess.run(build, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+    messages = [json.loads(line) for line in built.splitlines()]
+    return str(
+        next(m["executable"] for m in messages if "bench" in m.get("target", {}).get("kind", []))
+    )
+
+
 @dataclass
 class Bench:
     """Handed to each suite's `run`. `quick` asks for small inputs, to check that it works."""
@@ -60,6 +74,12 @@ class Bench:
 
     def goeswith(self, *args: str | Path, ok: Sequence[int] = (0,)) -> Run:
         return measure([self.binary, *args], ok)
+
+    def library(self, store: Path, operation: str, requests: Path, threads: int = 1) -> Run:
+        """The time of one answer through the library; see `library.rs`."""
+        return Run(
+            float(measure([library_timer(), store, operation, requests, str(threads)]).output)
+        )
 
     def python(self, script: str, *args: str | Path) -> Run:
         return measure([sys.executable, "-c", script, *args])

@@ -11,9 +11,12 @@ from pathlib import Path
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
 
-from harness import Bench  # noqa: E402
+from harness import Bench
 
-SUITES = sorted(path.stem.removeprefix("suite_") for path in Path(__file__).parent.glob("suite_*.py"))
+HEADER = ["Job", "goeswith", "Peer", "Peer's figure", "Ratio", "Note"]
+SUITES = sorted(
+    path.stem.removeprefix("suite_") for path in Path(__file__).parent.glob("suite_*.py")
+)
 
 
 def main() -> None:
@@ -25,11 +28,12 @@ def main() -> None:
     data = os.environ.get("GOESWITH_TEST_DATA")
     print(f"Seed {args.seed}, {os.cpu_count()} cores")
     for name in args.suites or SUITES:
-        print(f"\n### {name}\n\n| Job | goeswith | Peer | Peer's figure | Ratio | Note |")
-        print("|---|---|---|---|---|---|")
+        suite = importlib.import_module(f"suite_{name}")
+        header = getattr(suite, "HEADER", HEADER)
+        print(f"\n### {name}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(Path(scratch), args.seed, args.quick, Path(data) if data else None)
-            importlib.import_module(f"suite_{name}").run(bench)
+            suite.run(bench)
 
 
 if __name__ == "__main__":

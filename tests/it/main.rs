@@ -15,3 +15,4 @@ mod serving;
 mod similar;
 mod store;
 mod support;
+mod docs;

@@ -1,0 +1,120 @@
+"""Servers on loopback, and bounded load on them with wrk."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness import Bench, Command, Run, measure
+
+KEY = "benchmark"
+CONNECTIONS = 16
+SCRIPT = """
+local requests, sent = {}, 0
+function init(args)
+  local headers = { ["Content-Type"] = args[2], Authorization = "Bearer " .. args[3],
+                    Accept = "application/sparql-results+json, application/json" }
+  for body in io.lines(args[1]) do
+    table.insert(requests, wrk.format("POST", nil, headers, body))
+  end
+end
+function request()
+  sent = sent + 1
+  return requests[sent % #requests + 1]
+end
+function done(summary, latency)
+  local e = summary.errors
+  print(summary.duration / summary.requests, latency:percentile(50), latency:percentile(99),
+        e.connect + e.read + e.write + e.status + e.timeout)
+end
+"""
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """`each` is the inverse of the rate."""
+
+    each: Run
+    median_ms: float
+    p99_ms: float
+
+    def __str__(self) -> str:
+        rate = f"{1 / self.each.seconds:,.0f} a second"
+        return f"{rate}; median {self.median_ms:.2g} ms, p99 {self.p99_ms:.2g} ms"
+
+
+def wrk(bench: Bench, url: str, bodies: Path, media_type: str = "application/json") -> Traffic:
+    """Posts the lines of `bodies` in turn for a few seconds. Any failure is an error."""
+    script = bench.scratch / "post.lua"
+    script.write_text(SCRIPT, encoding="utf-8")
+    load = ["-t1", f"-c{CONNECTIONS}", "-d1s" if bench.quick else "-d4s", "--timeout", "10s"]
+    output = measure(["wrk", *load, "-s", script, url, "--", bodies, media_type, KEY]).output
+    each, median, p99, failures = map(float, output.splitlines()[-1].split())
+    if failures:
+        raise RuntimeError(f"{url}: {output}")
+    return Traffic(Run(each / 1e6), median / 1000, p99 / 1000)
+
+
+def post(url: str, body: str, media_type: str = "application/json") -> object:
+    headers = {"Content-Type": media_type, "Authorization": f"Bearer {KEY}"}
+    headers["Accept"] = "application/sparql-results+json, application/json"
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(urllib.request.Request(url, body.encode(), headers)) as answer:
+        return json.load(answer)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@contextmanager
+def serving(command: Command) -> Iterator[str]:
+    """Runs a server that takes `--bind`, and gives its URL."""
+    port = free_port()
+    arguments = [*map(str, command), "--bind", f"127.0.0.1:{port}"]
+    quiet, environment = subprocess.DEVNULL, os.environ | {"GOESWITH_API_KEY": KEY}
+    with subprocess.Popen(arguments, stdout=quiet, stderr=quiet, env=environment) as server:
+        try:
+            while not is_listening(port):
+                if server.poll() is not None:
+                    raise RuntimeError(f"{arguments} exited with {server.returncode}")
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def postgres() -> Iterator[str]:
+    """Runs an empty PostgreSQL with its default settings, and gives its address."""
+    debian = os.pathsep.join(str(path) for path in Path("/usr/lib/postgresql").glob("*/bin"))
+    # PostgreSQL refuses to run as root.
+    user: Sequence[str] = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
+    port = free_port()
+    with TemporaryDirectory() as home:
+        Path(home).chmod(0o777)
+
+        def run(program: str, *arguments: str) -> None:
+            command = [*user, shutil.which(program, path=debian) or program, "-D", "data"]
+            subprocess.run([*command, *arguments], cwd=home, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "-U", "shop", "-E", "UTF8", "-A", "trust")
+        run("pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''", "start")
+        try:
+            yield f"postgres://shop@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")

@@ -1,0 +1,84 @@
+"""The HTTP API beside the library, also during reloads, and PostgreSQL beside SQLite."""
+
+import os
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+from harness import Bench, Run, measure
+from servers import postgres, serving, wrk
+from shops import Size, write_lines, write_shop
+
+
+def shop_and_requests(bench: Bench) -> tuple[str, list[Path], Path]:
+    """Journey where the test data is at hand, and otherwise a made-up shop of its size."""
+    folder = bench.scratch / "shop"
+    if bench.data and not bench.quick:
+        scripts, products = bench.data.parent / "accuracy", folder / "products.csv"
+        measure([sys.executable, scripts / "prepare_journey.py", folder])
+        measure(
+            [
+                sys.executable,
+                scripts / "split.py",
+                folder / "orders.csv",
+                folder,
+                "--products",
+                products,
+            ]
+        )
+        return "Journey", [products, folder / "train.csv"], folder / "basket_known.requests.jsonl"
+    scale = 100 if bench.quick else 1
+    shop = write_shop(folder, bench.seed, Size(300, 100, 70_000 // scale, 1_400_000 // scale))
+    baskets = ({"basket": shop.sold[at : at + 4]} for at in range(0, len(shop.sold), 4))
+    return "a made-up shop", shop.files, write_lines(folder / "requests.jsonl", baskets)
+
+
+def run(bench: Bench) -> None:
+    name, files, requests = shop_and_requests(bench)
+    store = bench.scratch / "store"
+    os.environ["GOESWITH_CACHE"] = str(bench.scratch / "cache")
+
+    def load_sqlite() -> Run:
+        shutil.rmtree(store, ignore_errors=True)
+        return bench.goeswith("--store", store, "load", *files)
+
+    sqlite = ("goeswith on SQLite", bench.best(load_sqlite, 2))
+    library = (
+        "the library, all cores",
+        bench.library(store, "recommend", requests, os.cpu_count() or 1),
+    )
+    with serving([bench.binary, "--store", store, "serve"]) as url, ThreadPoolExecutor() as pool:
+        wrk(bench, f"{url}/v1/recommend", requests)
+        plain = wrk(bench, f"{url}/v1/recommend", requests)
+        bench.report(f"`/v1/recommend` on {name}", plain.each, library, str(plain))
+        is_over = Event()
+
+        def reload() -> None:
+            while not is_over.is_set():
+                bench.goeswith("--store", store, "load", files[0])
+
+        reloading = pool.submit(reload)
+        try:
+            during = max(
+                (wrk(bench, f"{url}/v1/recommend", requests) for _ in range(3)),
+                key=lambda t: t.p99_ms,
+            )
+        finally:
+            is_over.set()
+        reloading.result()
+        bench.report("the same during reloads, worst of three", during.each, note=str(during))
+
+    with postgres() as address:
+        bench.report(
+            f"load {name} into PostgreSQL",
+            bench.goeswith("--store", address, "load", *files),
+            sqlite,
+        )
+        with serving([bench.binary, "--store", address, "serve"]) as url:
+            wrk(bench, f"{url}/v1/recommend", requests)
+            replica = wrk(bench, f"{url}/v1/recommend", requests)
+        bench.report(
+            "`/v1/recommend` on a replica", replica.each, (sqlite[0], plain.each), str(replica)
+        )
