@@ -56,7 +56,7 @@ fn main() -> Result<(), Fault> {
         "similar" => time(&lines, threads, |request| shop.similar(request)),
         "degree" => time(&lines, threads, |request| shop.degree(request)),
         "complements" => time(&lines, threads, |request| shop.complements(request)),
-        "cluster" => time(&lines, threads, |request| shop.cluster(request)),
+        "configure" => time(&lines, threads, |request| shop.configure(request)),
         "query" => {
             time(&lines, threads, |request: &QueryRequest| shop.query(request, std::io::sink()))
         }

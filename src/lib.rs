@@ -66,3 +66,7 @@ pub use sparql::{QueryError, ResultFormat};
 pub use store::{Location, SourceInfo, StoreError};
 pub use suggest::{Grounds, OrderEvidence, Starter};
 pub use validate::{Cause, Checked, Checks, Coverage, Finding, Severity, ShapeError, Validation};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -82,11 +82,12 @@ interface Finding {
   severity: string;
   focus: string;
   message: string;
+  causes?: { axiom: string }[];
   file: string | null;
   line: number | null;
 }
 interface Validation {
-  conforms: boolean;
+  passed: boolean;
   findings: Finding[];
   summary: string[];
 }
@@ -103,6 +104,7 @@ interface Build {
 }
 interface Configuration extends Build {
   alternatives: Build[];
+  reason?: string;
   notes?: string[];
 }
 interface LoadReport {

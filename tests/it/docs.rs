@@ -10,7 +10,9 @@ use crate::serving::Server;
 use crate::support::{BINARY, Run, Scratch, checkout, data, files_under};
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
-    let files = files_under(&checkout("docs")).into_iter().chain(["README.md", "ARCHITECTURE.md"].map(checkout));
+    let files = files_under(&checkout("docs"))
+        .into_iter()
+        .chain(["README.md", "ARCHITECTURE.md"].map(checkout));
     let pages = files.filter(|file| file.extension().is_some_and(|extension| extension == "md"));
     pages.map(|page| (page.clone(), std::fs::read_to_string(page).unwrap()))
 }
@@ -26,8 +28,13 @@ fn commands(text: &str) -> Vec<(String, Vec<&str>)> {
     for line in blocks.flat_map(str::lines) {
         match (line.strip_prefix("$ "), commands.last_mut()) {
             (Some(command), _) => commands.push((command.into(), Vec::new())),
-            (None, Some((command, shown))) if shown.is_empty() && (command.ends_with('\\') || line.starts_with('>')) => {
-                *command += &format!("\n{}", line.strip_prefix("> ").unwrap_or(line.trim_start_matches('>')));
+            (None, Some((command, shown)))
+                if shown.is_empty() && (command.ends_with('\\') || line.starts_with('>')) =>
+            {
+                *command += &format!(
+                    "\n{}",
+                    line.strip_prefix("> ").unwrap_or(line.trim_start_matches('>'))
+                );
             }
             (None, Some((_, shown))) => shown.push(line),
             (None, None) => panic!("a console block must start with a command: {line}"),
@@ -39,18 +46,30 @@ fn commands(text: &str) -> Vec<(String, Vec<&str>)> {
 fn faults_of(page: &Path, text: &str) -> Vec<String> {
     let (folder, mut server) = (Scratch::new(), None::<Server>);
     for file in ["examples", "queries"].iter().flat_map(|copied| files_under(&checkout(copied))) {
-        folder.write(file.strip_prefix(checkout("")).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
+        folder.write(
+            file.strip_prefix(checkout("")).unwrap().to_str().unwrap(),
+            std::fs::read(&file).unwrap(),
+        );
     }
     for file in test_data(text) {
         folder.write(file.rsplit('/').next().unwrap(), std::fs::read(data(file)).unwrap());
     }
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(BINARY).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let mut faults = Vec::new();
     for (command, shown) in commands(text) {
         let mut command = command.replace("cargo run --release --", "goeswith");
         if let Some(serve) = command.strip_suffix(" &") {
-            server = Some(Server::start(&folder, &Vec::from_iter(serve.split(' ').filter(|word| !["goeswith", "serve"].contains(word)))));
+            server = Some(Server::start(
+                &folder,
+                &Vec::from_iter(
+                    serve.split(' ').filter(|word| !["goeswith", "serve"].contains(word)),
+                ),
+            ));
             continue;
         }
         let mut shell = folder.program("bash");
@@ -60,16 +79,26 @@ fn faults_of(page: &Path, text: &str) -> Vec<String> {
         }
         let run = Run::from(shell.args(["-c", &command]).env("PATH", &path).output().unwrap());
         let output = spaced(&format!("{} {}", run.stdout, run.stderr));
-        let missing: Vec<_> = shown.iter().flat_map(|line| line.split('…')).filter(|part| !output.contains(&spaced(part))).collect();
+        let missing: Vec<_> = shown
+            .iter()
+            .flat_map(|line| line.split('…'))
+            .filter(|part| !output.contains(&spaced(part)))
+            .collect();
         if !matches!(run.code, Some(0 | 1)) || !missing.is_empty() {
-            faults.push(format!("{}\n$ {command}\nlacks {missing:?} in:\n{}{}", page.display(), run.stdout, run.stderr));
+            faults.push(format!(
+                "{}\n$ {command}\nlacks {missing:?} in:\n{}{}",
+                page.display(),
+                run.stdout,
+                run.stderr
+            ));
         }
     }
     faults
 }
 
 fn run_pages(with_test_data: bool) {
-    let chosen: Vec<_> = pages().filter(|page| test_data(&page.1).is_empty() != with_test_data).collect();
+    let chosen: Vec<_> =
+        pages().filter(|page| test_data(&page.1).is_empty() != with_test_data).collect();
     assert!(chosen.iter().any(|page| !commands(&page.1).is_empty()));
     let faults: Vec<_> = chosen.iter().flat_map(|(page, text)| faults_of(page, text)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -3,6 +3,7 @@
 mod browser;
 mod cluster;
 mod degrees;
+mod docs;
 mod endpoint;
 mod import;
 mod kcrs;
@@ -15,4 +16,3 @@ mod serving;
 mod similar;
 mod store;
 mod support;
-mod docs;

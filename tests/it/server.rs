@@ -174,9 +174,7 @@ fn writes_and_customers_need_the_key() {
     assert!(guarded >= 8);
     assert_eq!(server.send("POST /v1/recommend", &[], "{\"customer\": \"ann\"}").status, 401);
     assert_eq!(
-        server
-            .send("POST /v1/configure", &[], "{\"product\": \"B1\", \"customer\": \"ann\"}")
-            .status,
+        server.send("POST /v1/configure", &[], "{\"id\": \"B1\", \"customer\": \"ann\"}").status,
         401
     );
     server.kill();

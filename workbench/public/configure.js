@@ -35,11 +35,11 @@ export function configurePage() {
 
   function ask() {
     return answer(async () => {
-      const [product] = whole.ids();
-      if (!product) return [quiet("Choose a class or product that has needs.")];
+      const [id] = whole.ids();
+      if (!id) return [quiet("Choose a class or product that has needs.")];
       /** @type {Configuration} */
       const found = await post("configure", {
-        product,
+        id,
         with: chosen.ids(),
         budget: budget.value ? budget.valueAsNumber : null,
         prefer: prefer.value
@@ -55,6 +55,7 @@ export function configurePage() {
           {},
           found.items.length > 0 ? `Total ${money(found.total)}` : "No build is possible",
         ),
+        found.reason && h("p", {}, found.reason),
         parts(found),
         ...(found.notes ?? []).map(quiet),
         ...found.alternatives.map(alternative),

@@ -20,7 +20,7 @@ function group(findings) {
     ),
     table(["About", "Finding", "Where"], findings, (finding) => [
       finding.focus,
-      finding.message,
+      h("div", {}, finding.message, ...(finding.causes ?? []).map(({ axiom }) => quiet(axiom))),
       where(finding),
     ]),
   );
@@ -31,12 +31,12 @@ export function validationPage() {
   const { root: answers, answer } = answerCard();
   const ask = async () => {
     /** @type {Validation} */
-    const { conforms, findings, summary } = await post("validate", {});
+    const { passed, findings, summary } = await post("validate", {});
     const groups = Map.groupBy(findings, (finding) => `${finding.severity} ${finding.code}`);
     const verdict = h(
       "h2",
-      { class: !conforms && "error" },
-      conforms ? "No errors" : "The ontology has errors",
+      { class: !passed && "error" },
+      passed ? "No errors" : "The ontology has errors",
     );
     return [verdict, ...[...groups.values()].map(group), h("div", {}, ...summary.map(quiet))];
   };

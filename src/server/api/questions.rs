@@ -1,12 +1,23 @@
 //! Recommending and analysing.
 
 use axum::http::Method;
-use goeswith::{KcrsOptions, RecommendRequest, SimilarRequest, Strategy};
+use goeswith::{
+    ConfigureRequest, KcrsOptions, RecommendRequest, SimilarRequest, Strategy, ValidateRequest,
+    Validation,
+};
 
 use super::{Operation, Routes, Trust, Work, job, open, read};
 
 /// The longest list and basket of a caller with no key, beyond this machine.
 const PUBLIC_SIZE: usize = 200;
+
+#[derive(serde::Serialize, utoipa::ToSchema)]
+struct Validated {
+    #[serde(flatten)]
+    validation: Validation,
+    /// The verdict, what was checked, and the coverage, a sentence each.
+    summary: Vec<String>,
+}
 
 pub fn add(routes: &mut Routes) {
     routes.json_weighed(
@@ -26,6 +37,23 @@ pub fn add(routes: &mut Routes) {
     routes.json(
         read(Method::POST, "/v1/complements", "All that goes with one thing"),
         |engine, _, request| engine.complements(&request),
+    );
+    routes.json_weighed(
+        job(Method::POST, "/v1/configure", "A whole build; a customer needs the key"),
+        |request: &ConfigureRequest| (trust_for(request.customer.as_deref(), false), None),
+        |engine, _, request| engine.configure(&request),
+    );
+    routes.json_weighed(
+        job(Method::POST, "/v1/validate", "Check the ontology; shapes need the key"),
+        // Shapes can hold SPARQL, which runs here and not in a worker.
+        |request: &ValidateRequest| {
+            (if request.shapes.is_empty() { Trust::Local } else { Trust::Key }, None)
+        },
+        |engine, _, request| {
+            engine
+                .validate(&request)
+                .map(|validation| Validated { summary: validation.summary(), validation })
+        },
     );
     routes.json(job(Method::POST, "/v1/cluster", "Cluster products"), |engine, _, request| {
         engine.cluster(&request)
