@@ -16,7 +16,7 @@ const SAMPLES: [&str; 21] = [
     "id,name,is-a,need\na,A,,b|c\nb,B,a;c,\n",
     "id,need,quantity,optional,met_by\na,b,2,yes,c\n",
     "class,attribute,test,other_class,other_attribute,factor,plus,value\na,w,at_most,b,w,0.8,-5,\n",
-    "order_id,customer_id,product_id,quantity,price,date\n1,c,a,2,3.1,01/02/2024 9:05 PM\n2,,b,-1,1,13 Feb 2024\n3,c,a,1,1,2024-03-25T20:00:00+05:30\n",
+    "order_id,customer_id,product_id,quantity,price,date\n1,c,a,2,3.1,21/02/2024 9:05 PM\n2,,b,-1,1,13 Feb 2024\n3,c,a,1,1,2024-03-25T20:00:00+05:30\n",
     "milk,jam\njam,tea,milk\ntea\n",
     "email,segment,age\na@b,x,3\n",
     "Key,Parent key,Code,Title\n1,,A,G\n2,1,43000000,IT\n3,2,43210000,C\n",

@@ -59,7 +59,8 @@ impl Output {
     }
 
     pub fn mint(&mut self, namespace: &str, id: &str) -> TermId {
-        self.terms().iri(&iri::mint(namespace, id))
+        iri::mint_into(namespace, id, &mut self.scratch);
+        self.source.document.terms.iri(&self.scratch)
     }
 
     pub fn state(&mut self, subject: TermId, predicate: &'static str, object: TermId) {

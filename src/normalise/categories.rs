@@ -41,6 +41,14 @@ impl Categories {
         }
         let steps = steps(text);
         let (known, mut class) = self.longest_match(draft, &steps);
+        // A table may put its department before a category that is a class's id or code.
+        if let Some(&last) = steps.last().filter(|_| steps.len() > known.max(1)) {
+            let declared = draft.graph.terms.find_iri(&iri::mint(iri::CLASS, last));
+            let declared = declared.filter(|&term| !draft.graph.positions(term).is_empty());
+            if declared.is_some() || UnspscCode::parse(last).is_some() {
+                return self.class(draft, last);
+            }
+        }
         for (depth, step) in steps.iter().enumerate().skip(known) {
             let child =
                 classes::create(draft, &iri::mint(iri::CLASS, &steps[..=depth].join(" > ")));

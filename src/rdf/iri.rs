@@ -23,9 +23,15 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 /// The IRI of `id` in one of this module's namespaces.
 pub fn mint(namespace: &str, id: &str) -> String {
     let mut iri = String::with_capacity(namespace.len() + id.len());
+    mint_into(namespace, id, &mut iri);
+    iri
+}
+
+/// As [`mint`], over what `iri` held.
+pub fn mint_into(namespace: &str, id: &str, iri: &mut String) {
+    iri.clear();
     iri.push_str(namespace);
     iri.extend(utf8_percent_encode(id, ESCAPED));
-    iri
 }
 
 /// The id inside an IRI of `namespace`.

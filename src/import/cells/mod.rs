@@ -21,6 +21,12 @@ pub fn among(word: &str, words: &str) -> bool {
 /// A cell without its padding, or the apostrophe that keeps a spreadsheet from running it.
 #[inline]
 pub fn clean(cell: &str) -> &str {
+    if let [first, .., last] | [first @ last] = cell.as_bytes()
+        && first.is_ascii_alphanumeric()
+        && last.is_ascii_graphic()
+    {
+        return cell;
+    }
     let cell = cell.trim();
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
 }
@@ -29,7 +35,7 @@ pub fn clean(cell: &str) -> &str {
 #[inline]
 pub fn is_missing(cell: &str) -> bool {
     cell.len() <= 4
-        && !cell.starts_with(|c: char| c.is_ascii_digit())
+        && !cell.starts_with(|c: char| c.is_ascii_alphanumeric() && c != 'n' && c != 'N')
         && (cell.is_empty() || among(cell, "- – — ? na n/a #n/a nan null \\n"))
 }
 

@@ -22,7 +22,14 @@ pub enum Number {
 impl Number {
     pub fn parse(cell: &str) -> Option<Self> {
         if cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
-            return unsigned(cell);
+            // Only groups of three digits can be read in two ways.
+            let decimals = cell.bytes().rev().position(|byte| byte == b'.');
+            return match (cell.parse::<f64>(), decimals) {
+                (Ok(value), None | Some(0..3)) if value.is_finite() => {
+                    Some(Self::Sure(value, decimals.map(|_| DecimalMark::Point)))
+                }
+                _ => unsigned(cell),
+            };
         }
         let narrow = |c| match c {
             '！'..='～' => char::from((c as u32 - 0xFEE0) as u8),

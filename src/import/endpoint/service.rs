@@ -84,8 +84,9 @@ impl Service {
         let encoded = base64(&percent_decode_str(&login).collect::<Vec<_>>());
         let authorization = (login != ":").then(|| format!("Basic {encoded}"));
         let _ = (address.set_username(""), address.set_password(None));
-        let mut tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        #[expect(deprecated, reason = "the other provider adds minutes to every build")]
+        let provider = rustls::crypto::ring::default_provider();
+        let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider));
         if address.scheme() == "https" {
             let roots = rustls_native_certs::load_native_certs().certs;
             let roots: Vec<_> =

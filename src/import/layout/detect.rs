@@ -137,10 +137,10 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
         let has_buyer = any(orders, &[CustomerId, Contact]);
         // A catalogue may have a column "order" that sorts it.
         let is_sorted = orders.columns(OrderId).iter().all(|&at| orders.keys[at][0] == "order")
-            && orders.column_named("id name").is_some();
+            && orders.column_named("id name title").is_some();
         orders.has(OrderId) && (has_buyer || !is_sorted)
-            || has_buyer && any(orders, &[ProductId, Products, Quantity])
-            || has_buyer && orders.has(Name) && orders.has(Date)
+            || orders.has(CustomerId) && any(orders, &[ProductId, Products, Quantity])
+            || has_buyer && any(orders, &[ProductId, Products, Name]) && orders.has(Date)
     };
     let is_unspsc = |list: &Layout| {
         list.columns(Id).iter().any(|&at| holds_codes(table, at))
@@ -193,13 +193,15 @@ fn by_shape(table: &Table) -> Result<&'static Format> {
     let extents = || table.sample.iter().map(Record::extent);
     let is_ragged = extents().min() != extents().max();
     let has_gaps = table.sample.iter().any(|row| row.filled().count() < row.extent());
-    let mut cells = table.sample.iter().flat_map(Record::filled);
+    let cells = || table.sample.iter().flat_map(Record::filled);
+    // Products recur in baskets, and phrases do not in prose.
+    let recurs = cells().collect::<FxHashSet<_>>().len() < cells().count();
     let is_item = |cell: &str| {
         cell.len() < 120 && (cell.parse::<u64>().is_ok() || cell.parse::<f64>().is_err())
     };
     if extents().all(|extent| extent == 2) && holds_codes(table, 0) && !is_numeric(table) {
         Ok(&formats::UNSPSC)
-    } else if is_ragged && !has_gaps && cells.all(is_item) && !starts_with_ids(table) {
+    } else if is_ragged && !has_gaps && cells().all(is_item) && recurs && !starts_with_ids(table) {
         Ok(&formats::BASKETS)
     } else if is_numeric(table) {
         Ok(&formats::PRODUCTS)

@@ -63,8 +63,8 @@ pub const PRODUCTS: Format = Format {
         ),
         (
             Level,
-            "level# categorylevel# category# catlevel# cat# department maincategory subcategory \
-             subcategory# subsubcategory aisle",
+            "level# categorylevel# category# catlevel# cat# ?department maincategory subcategory \
+             subcategory# subsubcategory ?aisle",
         ),
         (
             Category,

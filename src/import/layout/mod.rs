@@ -67,6 +67,9 @@ impl Layout {
         if format.kind == TableKind::Products && !settled.contains(&Field::Id) {
             layout.find_id(table);
         }
+        if format.kind == TableKind::Products {
+            layout.judge_by_cells(table, &settled, &mut shared);
+        }
         layout.order_levels(table, settled.contains(&Field::Level));
         let is_attribute = |&column: &usize| {
             let keys = &layout.keys[column];
@@ -129,6 +132,29 @@ impl Layout {
         if table.heading.is_given && !self.has(Field::Id) {
             let found = table.heading.names.iter().enumerate().find(can_be_id);
             self.columns[Field::Id as usize].extend(found.map(|found| found.0));
+        }
+    }
+
+    /// Settles the names that mean different things in different shops.
+    fn judge_by_cells(&mut self, table: &Table, settled: &[Field], shared: &mut Vec<usize>) {
+        let cells = |at: usize| {
+            table.sample.iter().map(move |row| row.get(at)).filter(|cell| !cell.is_empty())
+        };
+        // A quantity may be the stock or "6 x 33 cl".
+        let counts = self.column_named("quantity").filter(|&at| self.field_of(at).is_none());
+        let counts = counts.filter(|&at| cells(at).all(|cell| cell.parse::<i32>().is_ok()));
+        if !self.has(Field::Stock) && !settled.contains(&Field::Stock) {
+            self.columns[Field::Stock as usize].extend(counts);
+            shared.extend(counts);
+        }
+        // A parent may be a product or a category.
+        let ids: FxHashSet<_> = self.columns(Field::Id).iter().flat_map(|&at| cells(at)).collect();
+        let is_product = |&at: &usize| {
+            !names::is_among(&self.keys[at], "parent parentid")
+                || cells(at).any(|cell| ids.contains(cell))
+        };
+        if !settled.contains(&Field::VariantOf) {
+            self.columns[Field::VariantOf as usize].retain(is_product);
         }
     }
 

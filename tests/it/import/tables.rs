@@ -177,3 +177,13 @@ fn files_under_one_source_name_are_replaced_together() {
     );
     assert_eq!(counts(&shop, ["products"]), [1]);
 }
+
+#[test]
+fn common_names_are_judged_by_their_cells() {
+    let products = "id,department,category,price,quantity,parent\na,Fresh,cheese,2,0,dairy\nb,Fresh,cheese,3,5,dairy\n";
+    let shop = Scratch::loaded(&[("c.csv", "id,is-a\nfood,\ncheese,food\n"), ("p.csv", products)]);
+    assert_eq!(counts(&shop, ["products", "classes"]), [2, 2]);
+    let product = show(&shop, "a");
+    assert_eq!((&product["classes"], &product["available"]), (&json!(["cheese"]), &json!(false)));
+    assert_eq!(product["attributes"]["department"], "Fresh");
+}
