@@ -1,6 +1,7 @@
 //! Feeds the readers damaged copies of a sample of each kind. They may refuse, but never panic.
 //! `GOESWITH_FUZZ` sets the number of rounds for each sample.
 
+use std::io::{Cursor, Write};
 use std::panic::catch_unwind;
 
 use indicatif::ProgressBar;
@@ -10,7 +11,12 @@ use rand_pcg::Pcg64;
 use super::{ImportOptions, Input, read};
 use crate::view::View;
 
-const SAMPLES: [&str; 21] = [
+const WORKSHEET: &str = "<worksheet><dimension ref='A1:C2'/><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c>\
+    <c r='C1' t='inlineStr'><is><t>price</t></is></c></row><row r='2'><c r='A2' s='1'><v>45000.5</v></c>\
+    <c r='C2' t='n'><v>1.5</v></c></row></sheetData></worksheet>";
+
+const SAMPLES: [&str; 22] = [
+    WORKSHEET,
     "id,name,category,price,stock,year,size,need\n007,\"Té, 1\",A > B,\"1,299.5\",3,2021,8GB;x,b\nb,B,43211503,2 €,0,,1.5e3,\n",
     "Title\n\nname;price;level1;level2;parent\na;1.250;x;y;b\nb;3,5;x;z;\nTotal;4\n",
     "id,name,is-a,need\na,A,,b|c\nb,B,a;c,\n",
@@ -23,7 +29,7 @@ const SAMPLES: [&str; 21] = [
     "Segment,Family,Class,Class Name,Commodity\n43000000,43210000,43211500,C,43211503\n",
     "# v\n1 - A\n2 - A > B\n3 - A > C > D\n",
     "Handle,Title,Body (HTML),Option1 Name,Option1 Value,Variant SKU,Variant Price\nt,T,<p>é&amp;<style>x</style>,Size,S,'1,2\nt,,,,M,,3\n",
-    "ID,Type,SKU,Name,Sale price,Regular price,Date sale price ends,Categories,Parent,Cross-sells,Attribute 1 name,Attribute 1 value(s)\n1,variable,t,T,1,2,2001-01-01,a\\, b,,id:2,C,\"x, y\"\n2,variation,,,,,,,id:1,,C,x\n",
+    "ID,Type,SKU,Name,Sale price,Regular price,Date sale price ends,Categories,Parent,Cross-sells,Attribute 1 name,Attribute 1 value(s)\n1,variable,t,T,1,2,2001-01-01,\"a\\, b\",,id:2,C,\"x, y\"\n2,variation,,,,,,,id:1,,C,x\n",
     "sku,attribute_set_code,categories,additional_attributes,configurable_variations\nt,x,Default Category/a\\/b,\"a=é,b=1|2\",\"sku=u,s=1|sku=t\"\nu,x,,,\n",
     "<rss xmlns:g=\"urn:g\"><item><g:id>a</g:id><title><![CDATA[é]]>&amp;</title><g:price>1 USD</g:price></item></rss>",
     "{\"products\": [{\"id\": 1, \"price\": {\"amount\": 2}, \"tags\": [\"a\", {\"b\": null}]}, {\"id\": \"é\"}]}",
@@ -83,6 +89,36 @@ fn damage(bytes: &mut Vec<u8>, random: &mut Pcg64) {
     bytes.splice(range, new);
 }
 
+/// The least that makes an XLSX file of a sheet.
+fn workbook(sheet: &[u8]) -> Vec<u8> {
+    let relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let link = |kind, target| {
+        format!(
+            "<Relationships><Relationship Id='r' Type='{relations}/{kind}' Target='{target}'/></Relationships>"
+        )
+    };
+    let index = format!(
+        "<workbook xmlns:r='{relations}'><sheets><sheet name='S' r:id='r'/></sheets></workbook>"
+    );
+    let parts: [(&str, Vec<u8>); 6] = [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").into()),
+        ("xl/workbook.xml", index.into()),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/s.xml").into()),
+        ("xl/sharedStrings.xml", "<sst><si><t>id</t></si></sst>".into()),
+        (
+            "xl/styles.xml",
+            "<styleSheet><cellXfs><xf/><xf numFmtId='22'/></cellXfs></styleSheet>".into(),
+        ),
+        ("xl/worksheets/s.xml", sheet.into()),
+    ];
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(&content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
 fn loads(bytes: &[u8], skip_bad_rows: bool) -> bool {
     let input = Input::Bytes { name: "sample".into(), bytes: bytes.to_vec().into() };
     let options = ImportOptions { skip_bad_rows, ..ImportOptions::default() };
@@ -96,12 +132,14 @@ fn damaged_files_never_panic() {
     let without_owl = if cfg!(feature = "owl-syntaxes") { 0 } else { 2 };
     let mut failures = Vec::new();
     for (seed, sample) in (0..).zip(&SAMPLES[..SAMPLES.len() - without_owl]) {
-        assert!(loads(sample.as_bytes(), false), "{sample}");
+        let file =
+            |bytes: &[u8]| if *sample == WORKSHEET { workbook(bytes) } else { bytes.to_vec() };
+        assert!(loads(&file(sample.as_bytes()), false), "{sample}");
         let mut random = Pcg64::seed_from_u64(seed);
         for round in 0..rounds {
             let mut bytes = sample.as_bytes().to_vec();
             (0..=round % 4).for_each(|_| damage(&mut bytes, &mut random));
-            if catch_unwind(|| loads(&bytes, round % 3 == 0)).is_err() {
+            if catch_unwind(|| loads(&file(&bytes), round % 3 == 0)).is_err() {
                 failures.push(bytes.escape_ascii().to_string());
             }
         }
