@@ -292,8 +292,17 @@ impl Catalogue {
 
     /// The order of equally good products: lower price, then newer year, then id.
     pub fn tie_break(&self, a: Node, b: Node) -> Ordering {
-        let key = |row: Row| (row.price().is_none(), row.price(), std::cmp::Reverse(row.year()));
-        key(self.row(a)).cmp(&key(self.row(b))).then_with(|| self.id(a).cmp(&self.id(b)))
+        self.offer_key(a).cmp(&self.offer_key(b)).then_with(|| self.id(a).cmp(&self.id(b)))
+    }
+
+    /// A key that sorts as [`Catalogue::tie_break`] does, for sorting many products.
+    pub fn tie_key(&self, node: Node) -> impl Ord + Send {
+        (self.offer_key(node), self.id(node))
+    }
+
+    fn offer_key(&self, node: Node) -> (bool, Option<Money>, std::cmp::Reverse<Option<i32>>) {
+        let row = self.row(node);
+        (row.price().is_none(), row.price(), std::cmp::Reverse(row.year()))
     }
 }
 

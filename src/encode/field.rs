@@ -54,10 +54,10 @@ impl Field {
     /// A product's value for people to read; empty when it has none.
     pub fn show(self, catalogue: &Catalogue, product: Node) -> String {
         match self.attribute() {
-            Some(attribute) => catalogue.values(product, attribute).collect::<Vec<_>>().join(", "),
+            Some(attribute) => catalogue.values(product, attribute).collect::<Vec<_>>().join(" | "),
             None if self == Self::CLASS => {
                 let classes = catalogue.parents(product).iter();
-                classes.map(|&class| catalogue.name(class)).collect::<Vec<_>>().join(", ")
+                classes.map(|&class| catalogue.name(class)).collect::<Vec<_>>().join(" | ")
             }
             None if self == Self::NAME => catalogue.name(product).into(),
             None if self == Self::PRICE => {

@@ -28,7 +28,7 @@ pub use matrix::{Entry, Matrix, split};
 pub use profile::{Profile, Trait};
 pub use scale::Kind;
 pub use taste::Taste;
-pub use tiles::{Lanes, TILE, lesser, squared_distances, vectorised};
+pub use tiles::{Lanes, TILE, lesser, squared_distances, squared_distances_from, vectorised};
 pub use value::{Quantity, Value};
 pub use vector::{Dimension, Feature, differences, mean, squared_distance};
 pub use weights::{WeightError, Weights};

@@ -34,16 +34,26 @@ pub fn lesser(a: f32, b: f32) -> f32 {
 
 /// Sets `out[i]` to the squared distances from row `i` of `probes` to the points of `tile`.
 pub fn squared_distances(tile: &[Lanes], probes: &[f32], out: &mut [Lanes]) {
-    Arch::new().dispatch(Kernel { tile, probes, out });
+    squared_distances_from(tile, |row| &probes[row * tile.len()..], out);
 }
 
-struct Kernel<'a> {
+/// As [`squared_distances`], for probes that lie apart: `probe(i)` starts with the `i`th.
+#[inline(always)]
+pub fn squared_distances_from<'a>(
     tile: &'a [Lanes],
-    probes: &'a [f32],
+    probe: impl Fn(usize) -> &'a [f32],
+    out: &mut [Lanes],
+) {
+    Arch::new().dispatch(Kernel { tile, probe, out });
+}
+
+struct Kernel<'a, P> {
+    tile: &'a [Lanes],
+    probe: P,
     out: &'a mut [Lanes],
 }
 
-impl WithSimd for Kernel<'_> {
+impl<'a, P: Fn(usize) -> &'a [f32]> WithSimd for Kernel<'_, P> {
     type Output = ();
 
     #[inline(always)]
@@ -56,16 +66,16 @@ impl WithSimd for Kernel<'_> {
     }
 }
 
-impl Kernel<'_> {
+impl<'a, P: Fn(usize) -> &'a [f32]> Kernel<'_, P> {
     /// Takes `GROUP` probes at a time from `first` on, and returns the first that is left over.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "the loops unroll into named registers")]
     fn in_groups<S: Simd, const GROUP: usize>(&mut self, simd: S, mut first: usize) -> usize {
         let width = self.tile.len();
         while first + GROUP <= self.out.len() {
-            let mut probes = [&self.probes[..0]; GROUP];
+            let mut probes = [&[][..]; GROUP];
             for probe in 0..GROUP {
-                probes[probe] = &self.probes[(first + probe) * width..][..width];
+                probes[probe] = &(self.probe)(first + probe)[..width];
             }
             for start in (0..TILE / S::F32_LANES).step_by(4) {
                 let mut sums = [[simd.splat_f32s(0.0); 4]; GROUP];
@@ -103,7 +113,8 @@ mod tests {
             let probes: Vec<_> = (0..width * count).map(|at| value(at, 1)).collect();
             for arch in [Arch::new(), Arch::Scalar] {
                 let mut out = vec![Lanes([1.0; TILE]); count];
-                arch.dispatch(Kernel { tile: &tile, probes: &probes, out: &mut out });
+                let probe = |row: usize| &probes[row * width..];
+                arch.dispatch(Kernel { tile: &tile, probe, out: &mut out });
                 for (probe, lane) in (0..count).flat_map(|p| (0..TILE).map(move |l| (p, l))) {
                     let gaps = (0..width).map(|d| value(lane, d) - probes[probe * width + d]);
                     assert_eq!(out[probe].0[lane], gaps.map(|gap| gap * gap).sum::<f32>());

@@ -143,7 +143,9 @@ fn answer_alike(
         let (places, asked): (Vec<_>, Vec<_>) = group.iter().copied().unzip();
         places.into_iter().zip(finder.lists(&asked))
     };
-    let mut lists: Vec<_> = known.par_chunks(GROUP).flat_map_iter(answer_group).collect();
+    // Smaller groups for a short batch, so that every core has some.
+    let size = known.len().div_ceil(4 * rayon::current_num_threads()).clamp(8, GROUP);
+    let mut lists: Vec<_> = known.par_chunks(size).flat_map_iter(answer_group).collect();
     lists.sort_unstable_by_key(|list| list.0);
     let mut lists = lists.into_iter().map(|list| list.1);
     let answer = |asked: Result<_, _>| asked.map(|_| lists.next().expect("a list for each"));

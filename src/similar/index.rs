@@ -179,7 +179,7 @@ impl Index {
 
 fn tie_break_ranks(catalogue: &Catalogue, products: &[Node]) -> Vec<u32> {
     let mut order: Vec<_> = (0..products.len()).collect();
-    order.par_sort_by(|&a, &b| catalogue.tie_break(products[a], products[b]));
+    order.par_sort_by_cached_key(|&at| catalogue.tie_key(products[at]));
     let mut ranks = vec![0; products.len()];
     order.into_iter().zip(0..).for_each(|(at, rank)| ranks[at] = rank);
     ranks

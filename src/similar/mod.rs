@@ -20,7 +20,7 @@ use crate::catalogue::{Catalogue, Node};
 use crate::encode::{Feature, TILE, squared_distance};
 
 /// Queries that should go to [`Search::nearest`] together, to share each pass over the index.
-pub const GROUP: usize = 64;
+pub const GROUP: usize = 128;
 
 /// What to find the neighbours of.
 pub struct Query<'a> {

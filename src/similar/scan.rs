@@ -7,7 +7,10 @@ use super::index::SHELF;
 use super::shortlist::Shortlist;
 use super::{Index, Query, Search, bits};
 use crate::catalogue::Node;
-use crate::encode::{Entry, Lanes, TILE, lesser, split, squared_distances, vectorised};
+use crate::encode::{Entry, Lanes, TILE, lesser, split, squared_distances_from, vectorised};
+
+/// So many queries are measured against a tile at a time.
+const TURN: usize = 16;
 
 pub struct Scan<'a> {
     search: &'a Search<'a>,
@@ -120,6 +123,18 @@ impl<'a> Probe<'a> {
         tails
     }
 
+    /// A bit for each lane of the tile `at` that may be within the limit.
+    #[inline(always)]
+    fn near_lanes(&self, at: usize, dense: &Lanes, norms: &Lanes) -> u64 {
+        let (mut sums, limit, mut is_near) = (self.tails(at, norms), self.shortlist.limit, false);
+        for lane in 0..TILE {
+            sums.0[lane] += dense.0[lane];
+            is_near |= sums.0[lane] <= limit;
+        }
+        let mark = |near, lane: usize| near | u64::from(sums.0[lane] <= limit) << lane;
+        if is_near { (0..TILE).fold(0, mark) } else { 0 }
+    }
+
     #[inline(always)]
     fn dots(&self, at: usize) -> Option<&[f64; TILE]> {
         if self.touched >> at & 1 == 1 { self.dots.get(at) } else { None }
@@ -169,7 +184,7 @@ impl<'a> Scan<'a> {
     /// For each query, a few products among which are its nearest.
     pub fn run(mut self) -> Vec<Vec<Node>> {
         let shelves = self.search.index.tile_count().div_ceil(SHELF);
-        let mut distances = vec![Lanes::ZERO; self.probes.len()];
+        let mut distances = [Lanes::ZERO; TURN];
         for shelf in outwards(self.home / SHELF, shelves) {
             vectorised(
                 #[inline(always)]
@@ -189,8 +204,10 @@ impl<'a> Scan<'a> {
             }
         }
         let tiles = if present.is_empty() { 0 } else { index.tile_count() - shelf * SHELF };
-        let (mut active, mut packed, mut values) = (vec![0; present.len()], Vec::new(), Vec::new());
-        for at in outwards(self.home, tiles.min(SHELF)) {
+        let mut active = vec![0; present.len()];
+        // Away from home the order matters only to the memory, which reads ahead.
+        let home = if shelf == self.home / SHELF { self.home } else { 0 };
+        for at in outwards(home, tiles.min(SHELF)) {
             let (tile, mut count) = (shelf * SHELF + at, 0);
             for (number, probe) in present.iter().enumerate() {
                 active[count] = number;
@@ -199,26 +216,18 @@ impl<'a> Scan<'a> {
             if count == 0 || search.possible(tile) == 0 {
                 continue;
             }
-            if packed != active[..count] {
-                packed.clear();
-                packed.extend_from_slice(&active[..count]);
-                values.clear();
-                packed.iter().for_each(|&number| values.extend_from_slice(&present[number].dense));
-            }
-            squared_distances(index.tile(tile), &values, &mut distances[..count]);
-            let norms = index.tail_norms.get(tile);
-            for (&number, dense) in packed.iter().zip(&*distances) {
-                let probe = &mut *present[number];
-                let (mut sums, limit, mut is_near) =
-                    (probe.tails(at, &norms), probe.shortlist.limit, false);
-                for lane in 0..TILE {
-                    sums.0[lane] += dense.0[lane];
-                    is_near |= sums.0[lane] <= limit;
-                }
-                if is_near {
-                    let near =
-                        (0..TILE).fold(0, |near, l| near | u64::from(sums.0[l] <= limit) << l);
-                    probe.consider(search, tile, dense, near);
+            let (columns, norms) = (index.tile(tile), index.tail_norms.get(tile));
+            for turn in active[..count].chunks(TURN) {
+                squared_distances_from(
+                    columns,
+                    |at| &present[turn[at]].dense,
+                    &mut distances[..turn.len()],
+                );
+                for (&number, dense) in turn.iter().zip(&*distances) {
+                    let near = present[number].near_lanes(at, dense, &norms);
+                    if near != 0 {
+                        present[number].consider(search, tile, dense, near);
+                    }
                 }
             }
         }
