@@ -10,6 +10,9 @@ use crate::rdf::iri;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 pub struct Field(pub u32);
 
+/// Longer values are descriptions, which no reason quotes.
+pub const LONGEST_QUOTE: usize = 48;
+
 const BUILT_IN: [&str; 4] = ["class", "name", "price", "year"];
 
 impl Field {
@@ -49,6 +52,14 @@ impl Field {
 
     pub fn name(self, catalogue: &Catalogue) -> &str {
         self.attribute().map_or_else(|| BUILT_IN[self.index()], |a| catalogue.attribute_name(a))
+    }
+
+    /// Whether the field is about the shop's own costs, which reasons must not pass on to shoppers.
+    pub fn is_confidential(self, catalogue: &Catalogue) -> bool {
+        const WORDS: [&str; 7] =
+            ["cost", "cogs", "margin", "markup", "profit", "supplier", "wholesale"];
+        let name = self.name(catalogue).to_ascii_lowercase();
+        WORDS.iter().any(|word| name.contains(word))
     }
 
     /// A product's value for people to read; empty when it has none.

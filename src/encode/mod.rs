@@ -23,7 +23,7 @@ mod vector;
 mod weights;
 mod words;
 
-pub use field::{Field, given_name};
+pub use field::{Field, LONGEST_QUOTE, given_name};
 pub use matrix::{Entry, Matrix, split};
 pub use profile::{Profile, Trait};
 pub use scale::Kind;

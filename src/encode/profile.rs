@@ -7,14 +7,12 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::scale::is_known;
-use super::{Dimension, Encoder, Feature, Field, Kind, Weights};
+use super::{Dimension, Encoder, Feature, Field, Kind, LONGEST_QUOTE, Weights};
 use super::{differences, each_word, given_name, mean};
 use crate::catalogue::{Catalogue, Node};
 
 /// A large group is judged by about this many of its products.
 const SAMPLE: usize = 400;
-/// Longer values are descriptions, which are not quoted.
-const LONGEST: usize = 48;
 
 /// A typical value of one attribute in a group of products.
 #[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
@@ -71,6 +69,8 @@ impl<'a> Profile<'a> {
         let group = sample(group);
         let gaps: Vec<_> = differences(&self.mean(&group), &self.average).collect();
         let by_field = gaps.chunk_by(|a, b| a.dimension.field() == b.dimension.field());
+        let by_field =
+            by_field.filter(|gaps| !gaps[0].dimension.field().is_confidential(self.catalogue));
         let weigh = |gaps: &[Feature]| match gaps[0].dimension.field() {
             Field::CLASS => f64::INFINITY,
             _ => gaps.iter().map(|gap| gap.value * gap.value).sum(),
@@ -161,7 +161,8 @@ impl<'a> Profile<'a> {
     /// The value that most of the group have.
     fn usual_value(&self, group: &[Node], field: Field) -> Option<(Cow<'a, str>, usize)> {
         let values = tally(group.iter().flat_map(|&product| self.texts(product, field)));
-        let usual = values.into_iter().filter(|(v, n)| n * 2 > group.len() && v.len() <= LONGEST);
+        let usual =
+            values.into_iter().filter(|(v, n)| n * 2 > group.len() && v.len() <= LONGEST_QUOTE);
         usual.min_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)))
     }
 

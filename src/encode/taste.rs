@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::scale::is_known;
 use super::words::each_word;
-use super::{Dimension, Encoder, Feature, Field, Value};
+use super::{Dimension, Encoder, Feature, Field, LONGEST_QUOTE, Value};
 use crate::catalogue::{Catalogue, Node};
 
 /// The mean vector of some products. Price and year are left out: they don't compare across
@@ -81,7 +81,7 @@ impl Taste<'_> {
         let traits = self.encoder.traits(self.catalogue, product);
         let mut shared: Vec<_> = by_field(&traits)
             .map(|features| (self.agreement(features), features[0].dimension.field()))
-            .filter(|&(agreement, _)| agreement > 0.0)
+            .filter(|&(agreement, field)| agreement > 0.0 && !field.is_confidential(self.catalogue))
             .filter_map(|(agreement, field)| Some((agreement, self.shared_in(field, product)?)))
             .collect();
         shared.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -89,8 +89,6 @@ impl Taste<'_> {
     }
 
     fn shared_in(&self, field: Field, product: Node) -> Option<String> {
-        /// Longer values are descriptions, which no reason should quote.
-        const LONGEST: usize = 60;
         let catalogue = self.catalogue;
         let Some(attribute) = field.attribute() else { return self.shared_word(product) };
         let is_held = |text: &&str| {
@@ -99,7 +97,8 @@ impl Taste<'_> {
             sources.flat_map(|p| catalogue.values(p, attribute)).any(|v| Value::parse(v) == value)
         };
         let values = catalogue.values(product, attribute);
-        let value = values.filter(|text| is_known(text) && text.len() <= LONGEST).find(is_held)?;
+        let value =
+            values.filter(|text| is_known(text) && text.len() <= LONGEST_QUOTE).find(is_held)?;
         Some(format!("{} {}", field.name(catalogue), value.trim()))
     }
 

@@ -169,7 +169,10 @@ fn answer(view: &View, request: &ClusterRequest, settings: &Settings) -> Result<
         silhouettes: &silhouettes,
         index: settings.index,
         axes,
-        legend: clusters.iter().map(|c| format!("{} × {}", c.size, c.description)).collect(),
+        legend: clusters
+            .iter()
+            .map(|c| format!("{} products; {}", c.size, c.description))
+            .collect(),
         name: &|row| catalogue.name(products[row]).into(),
     };
     let finite = |value: Option<f64>| value.filter(|value| value.is_finite());

@@ -9,7 +9,7 @@ use super::layout::{self, Layout};
 use super::output::Output;
 use super::rows::{self, Sheet};
 use super::syntax::Syntax;
-use super::table::{Hints, Table};
+use super::table::{Hints, Table, is_total};
 use super::{ImportError, ImportOptions, Input, TableKind};
 
 /// How many rows a preview shows.
@@ -103,7 +103,9 @@ pub fn plain_table(
         let table = table.ok_or_else(|| Fault::unrecognised("the file holds no table"))?;
         let mut rows = Vec::new();
         table.scan(&mut |record| {
-            rows.push((record.line, record.iter().map(String::from).collect()));
+            if !is_total(record) {
+                rows.push((record.line, record.iter().map(String::from).collect()));
+            }
             record.damage.as_ref().map_or(Ok(true), |cause| Err(Fault::at(record.line, cause)))
         })?;
         Ok((table.heading.names, rows))

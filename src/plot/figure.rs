@@ -135,6 +135,13 @@ impl Panel<'_> {
         self.figure.dot(self.place(at), radius, colour);
     }
 
+    /// Bold text centred on `at`, with a white edge that keeps it legible over other marks.
+    pub fn mark(&mut self, at: (f64, f64), text: &str) {
+        let style = "text-anchor=\"middle\" font-weight=\"bold\" stroke=\"white\" \
+                     stroke-width=\"3\" paint-order=\"stroke\"";
+        self.figure.text(self.place(at), style, text);
+    }
+
     /// Text that starts just right of `at`.
     pub fn label(&mut self, at: (f64, f64), text: &str) {
         let (x, y) = self.place(at);

@@ -3,12 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::catalogue::{Catalogue, Node};
-use crate::encode::{Encoder, Feature, Field, Weights, differences, each_word};
+use crate::encode::{Encoder, Feature, Field, LONGEST_QUOTE, Weights, differences, each_word};
 
 /// How many fields or words a reason names on each side.
 const NAMED: usize = 3;
-/// Longer values are descriptions, which no reason quotes.
-const LONGEST: usize = 48;
 
 /// The weighted distance between products. The class counts as much as all else together, since a
 /// bag in a laptop's brand and colour is still no laptop.
@@ -72,9 +70,13 @@ impl<'a> Metric<'a> {
         if parts.is_empty() { "nothing in common is known".into() } else { parts.join("; ") }
     }
 
+    fn is_quoted(&self, field: Field, value: &str) -> bool {
+        value.len() <= LONGEST_QUOTE && !field.is_confidential(self.catalogue)
+    }
+
     fn with_value(&self, field: Field, product: Node) -> String {
         let (name, value) = (field.name(self.catalogue), field.show(self.catalogue, product));
-        let is_quoted = field != Field::NAME && value.len() <= LONGEST;
+        let is_quoted = field != Field::NAME && self.is_quoted(field, &value);
         if is_quoted { format!("{name} ({})", value.trim()) } else { name.into() }
     }
 
@@ -82,7 +84,11 @@ impl<'a> Metric<'a> {
         let name = field.name(self.catalogue);
         let [old, new] = [asked, found].map(|product| field.show(self.catalogue, product));
         match (old.trim(), new.trim()) {
-            (old, new) if old.len().max(new.len()) > LONGEST => name.into(),
+            (old, new)
+                if !self.is_quoted(field, std::cmp::max_by_key(old, new, |text| text.len())) =>
+            {
+                name.into()
+            }
             ("", new) => format!("{name} ({new}, not unknown)"),
             (old, "") => format!("{name} (unknown, not {old})"),
             (old, new) => format!("{name} ({new}, not {old})"),

@@ -48,7 +48,17 @@ impl Patterns {
             let cell =
                 |at: Option<usize>| at.and_then(|at| cells.get(at)).map_or("", String::as_str);
             let amount = |name: &str, text: &str| {
-                let read = Quantity::parse(text).map(|quantity| quantity.written);
+                let digits = text.replace(char::is_whitespace, "");
+                if digits
+                    .split_once('.')
+                    .is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3)
+                {
+                    let cause = format!(
+                        "the point in the {name} {text:?} may group thousands or mark decimals; write it with two decimals or none"
+                    );
+                    return Err(fault(Some(*line), cause));
+                }
+                let read = Quantity::parse(&digits).map(|quantity| quantity.written);
                 let cause =
                     format!("the {name} {text:?} is not a number above 0 and below a billion");
                 read.filter(|&n| n > 0.0 && n < 1e9).ok_or_else(|| fault(Some(*line), cause))

@@ -119,7 +119,7 @@ fn a_simulated_shop_follows_its_patterns() {
     let shop = Scratch::new();
     shop.write(
         "p.csv",
-        "My shop\n\nSegment;Weight;Price;RAM\nwork;3;99,5;4GB|8GB\nplay;1;900;64GB\n",
+        "My shop\n\nSegment;Weight;Price;RAM\nwork;3;99,5;4GB|8GB\nplay;1;1 900;64GB\nTotal;4;;\n",
     );
     shop.ok(&words("simulate shop --patterns p.csv --products 2000"));
     let products = std::fs::read_to_string(shop.path("shop/products.csv")).unwrap();
@@ -130,6 +130,8 @@ fn a_simulated_shop_follows_its_patterns() {
 
     shop.write("p.csv", "segment,weight,price\nwork,1,10\nplay,0,10\n");
     assert_has(&shop.error(&words("simulate x --patterns p.csv")), &["p.csv, line 3", "weight"]);
+    shop.write("p.csv", "segment;price\nwork;1.150\n");
+    assert_has(&shop.error(&words("simulate x --patterns p.csv")), &["line 2", "thousands"]);
 }
 
 /// The rows of a table of numbers as products. `named` tables have a header and row names.

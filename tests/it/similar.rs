@@ -73,6 +73,13 @@ fn a_batch_keeps_its_order_past_bad_lines() {
 }
 
 #[test]
+fn reasons_keep_the_shops_costs_to_themselves() {
+    let shop = engine_of("id,price,Unit cost,Supplier\na,20,7.31,Secretco\nb,20,8.42,Secretco\n");
+    let reason = &shop.similar(&about("a", 1)).unwrap().items[0].reason;
+    assert_eq!(reason, "same price (20.00), Supplier; differs in Unit cost");
+}
+
+#[test]
 fn names_alone_are_enough() {
     let shop = engine_of(
         "id,name\n1,Red heart mug\n2,Blue lantern\n3,Red heart mugs set\n4,Red lantern\n",

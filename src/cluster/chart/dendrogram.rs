@@ -20,10 +20,13 @@ enum Shape {
     Fork(Box<[Branch; 2]>),
 }
 
+/// From a branch along to its parent's height, then up or down to the joint.
+type Elbow = [(f64, f64); 3];
+
 /// What is to be drawn, as (height, place down the page).
 #[derive(Default)]
 struct Strokes {
-    lines: Vec<([(f64, f64); 3], Option<u32>)>,
+    lines: Vec<(Elbow, Option<u32>)>,
     leaves: Vec<(usize, usize, Option<u32>)>,
 }
 

@@ -9,6 +9,7 @@ use crate::plot::{Axis, colour};
 
 /// More dots would hide each other, and slow a browser down.
 const DOTS: usize = 3000;
+const NUMBERED: usize = 60;
 const ROUNDS: usize = 60;
 
 impl Scene<'_> {
@@ -30,8 +31,17 @@ impl Scene<'_> {
         let x = Axis::covering(&x_label, xs.iter().copied());
         let mut panel = cell.panel(&heading, x, Axis::covering(&y_label, ys.iter().copied()), 0.0);
         let radius = if rows.len() > 500 { 2.0 } else { 3.5 };
+        let mut sums = vec![(0.0, 0.0, 0.0); self.clustering.k];
         for ((row, x), y) in rows.into_iter().zip(xs).zip(ys) {
-            panel.dot((x, y), radius, colour(self.clustering.labels[row] as usize));
+            let cluster = self.clustering.labels[row] as usize;
+            panel.dot((x, y), radius, colour(cluster));
+            sums[cluster] = (sums[cluster].0 + x, sums[cluster].1 + y, sums[cluster].2 + 1.0);
+        }
+        // Colours repeat, so each cluster's number is written at its middle.
+        for (cluster, (x, y, count)) in sums.into_iter().enumerate().take(NUMBERED) {
+            if count > 0.0 {
+                panel.mark((x / count, y / count), &cluster.to_string());
+            }
         }
     }
 }

@@ -13,12 +13,15 @@ pub use grouping::{Grouping, Scope};
 use super::{Ask, Pick, Ranking, merchant};
 use crate::catalogue::{Catalogue, Node};
 use crate::cluster::ClusterError;
-use crate::encode::{Feature, Profile, Weights, mean};
+use crate::encode::{Feature, Field, Profile, Weights, mean};
 use crate::history::SegmentId;
 use crate::money::Money;
-use crate::similar::{Index, Metric, Query, Search, outdated};
+use crate::similar::{Index, Metric, Neighbour, Query, Search, outdated};
 
 type Outcome<T> = Result<T, ClusterError>;
+
+/// Gives the clusters of a scope, from its products.
+type Groupings<'a> = dyn Fn(Scope, &[Node]) -> Outcome<Arc<Grouping>> + 'a;
 
 /// One request, and where to get what the snapshot keeps.
 pub struct Kcrs<'a> {
@@ -26,8 +29,7 @@ pub struct Kcrs<'a> {
     /// The catalogue that the index and the groupings were made from.
     pub settled: &'a Catalogue,
     pub index: &'a dyn Fn() -> Arc<Index>,
-    /// The clusters of a scope, given its products.
-    pub grouping: &'a dyn Fn(Scope, &[Node]) -> Outcome<Arc<Grouping>>,
+    pub grouping: &'a Groupings<'a>,
     pub cheaper: bool,
 }
 
@@ -65,7 +67,7 @@ pub fn summary(ask: &Ask) -> Option<String> {
     });
     let (range, latest) = (range.unwrap_or_default(), ask.catalogue.name(latest));
     let mut space = grouping::space(ask.catalogue, ask.encoder);
-    space.weights.leave_out(crate::encode::Field::PRICE);
+    space.weights.leave_out(Field::PRICE);
     let usual = history.best_sellers(None);
     let typical =
         Profile::phrase(&space.profile(&usual[..usual.len().min(50)]).traits(&purchases, 4));
@@ -263,7 +265,7 @@ impl Kcrs<'_> {
         let search = Search::new(&buyer.index, metric, &buyer.outdated, Some(among), &allows);
         let (vector, except) = (&buyer.vector[..], &buyer.purchases[..]);
         let query = [Query { vector, start: except[0], n: self.depth(), except }];
-        let pick = |near: crate::similar::Neighbour| Pick {
+        let pick = |near: Neighbour| Pick {
             node: near.node,
             score: metric.score(near.distance),
             reason: format!("like past purchases, {place}"),
