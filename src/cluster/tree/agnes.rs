@@ -21,7 +21,7 @@ pub fn agnes(points: &Points, linkage: Linkage) -> Tree {
             merges
         }
         Linkage::Average | Linkage::Complete => {
-            agglomerate(&mut Pairwise { pool, linkage, sizes, merged: Vec::new() })
+            agglomerate(&mut Pairwise { pool, linkage, sizes, reached: Vec::new() })
         }
     })
 }
@@ -77,7 +77,7 @@ impl Clusters for Ward<'_> {
         );
     }
 
-    fn merge(&mut self, kept: usize, gone: usize, _: &[f64]) {
+    fn merge(&mut self, kept: usize, gone: usize) {
         let [kept_size, gone_size] = [kept, gone].map(|at| (0.5 / self.halves[at]).round());
         let size = kept_size + gone_size;
         for column in 0..self.points.width() {
@@ -139,14 +139,20 @@ impl Tails {
     }
 }
 
-/// Average and complete linkage. Only a merged cluster keeps its distances to the others; those
-/// between two points are quicker to compute again than to fetch from a column of a matrix.
+/// Average and complete linkage. Only a cluster that the chain has reached keeps its distances to
+/// the others, so most of a full matrix never exists.
 struct Pairwise<'a> {
     pool: Pool<'a>,
     linkage: Linkage,
     sizes: Vec<f64>,
-    /// The position of each merged cluster, and its distance to every position.
-    merged: Vec<(usize, Vec<f64>)>,
+    /// The position of each such cluster, and its distance to every position.
+    reached: Vec<(usize, Vec<f64>)>,
+}
+
+impl Pairwise<'_> {
+    fn place_of(&self, position: usize) -> Option<usize> {
+        self.reached.iter().rposition(|held| held.0 == position)
+    }
 }
 
 impl Clusters for Pairwise<'_> {
@@ -155,36 +161,38 @@ impl Clusters for Pairwise<'_> {
     }
 
     fn measure(&mut self, from: usize, out: &mut Vec<f64>) {
-        if self.sizes[from] > 1.0 {
-            out.clone_from(&self.merged.iter().find(|held| held.0 == from).expect("merged").1);
-        } else {
-            self.pool.distances(from, out);
-            self.merged.iter().for_each(|(at, distances)| out[*at] = distances[from]);
+        if let Some(place) = self.place_of(from) {
+            return out.clone_from(&self.reached[place].1);
         }
+        self.pool.distances(from, out);
+        self.reached.iter().for_each(|(at, distances)| out[*at] = distances[from]);
+        self.reached.push((from, out.clone()));
     }
 
-    fn merge(&mut self, kept: usize, gone: usize, from_gone: &[f64]) {
-        let mut union = Vec::new();
-        self.measure(kept, &mut union);
+    fn merge(&mut self, kept: usize, gone: usize) {
+        let [mut union, from_gone] = [kept, gone].map(|position| {
+            let place = self.place_of(position).expect("the chain has reached both");
+            self.reached.swap_remove(place).1
+        });
         let (a, b, is_average) =
             (self.sizes[kept], self.sizes[gone], self.linkage == Linkage::Average);
         vectorised(
             #[inline(always)]
             || {
-                for (x, &y) in union.iter_mut().zip(from_gone) {
+                for (x, &y) in union.iter_mut().zip(&from_gone) {
                     *x = if is_average { (a * *x + b * y) / (a + b) } else { x.max(y) };
                 }
             },
         );
-        self.merged.retain(|held| held.0 != kept && held.0 != gone);
-        self.merged.iter_mut().for_each(|(at, distances)| distances[kept] = union[*at]);
-        self.merged.push((kept, union));
-        for (at, distances) in &mut self.merged {
+        let last = union.len() - 1;
+        let moved = |at: usize| if at == last { gone } else { at };
+        for (at, distances) in &mut self.reached {
+            distances[kept] = union[*at];
             distances.swap_remove(gone);
-            if *at == distances.len() {
-                *at = gone;
-            }
+            *at = moved(*at);
         }
+        union.swap_remove(gone);
+        self.reached.push((moved(kept), union));
         self.sizes[kept] += b;
         self.sizes.swap_remove(gone);
         self.pool.absorb(kept, gone);

@@ -12,8 +12,8 @@ pub(super) trait Clusters {
     /// Sets `out` to the dissimilarities from the cluster at `from`.
     fn measure(&mut self, from: usize, out: &mut Vec<f64>);
 
-    /// Puts the union at `kept` and removes `gone`. `from_gone` is what `measure` gave for it.
-    fn merge(&mut self, kept: usize, gone: usize, from_gone: &[f64]);
+    /// Puts the union at `kept` and removes `gone`. Both have been measured.
+    fn merge(&mut self, kept: usize, gone: usize);
 }
 
 /// Heights are the dissimilarities. Ties go as in SciPy: to the chain, then to the lowest row.
@@ -42,7 +42,7 @@ pub(super) fn agglomerate(clusters: &mut dyn Clusters) -> Vec<Merge> {
         heights[points[0].max(points[1])] = height;
         merges.push(Merge { points, height });
         chain.truncate(chain.len() - 2);
-        clusters.merge(previous, top, &values);
+        clusters.merge(previous, top);
         let moved = clusters.pool().len();
         chain.iter_mut().filter(|at| **at == moved).for_each(|at| *at = top);
     }
