@@ -12,6 +12,12 @@ pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
     if is_formula { format!("'{cell}").into() } else { cell.into() }
 }
 
+/// One cell that `load` splits into the same values again.
+fn list(values: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let escaped = values.map(|value| value.as_ref().replace(';', "\\;").replace('|', "\\|"));
+    escaped.collect::<Vec<_>>().join("; ")
+}
+
 pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
     const FIELDS: [&str; 7] = ["id", "name", "category", "price", "stock", "year", "need"];
     let attributes = || (0..catalogue.attribute_count() as u32).map(Attribute);
@@ -21,9 +27,7 @@ pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
     };
     let names = attributes().map(|attribute| catalogue.attribute_name(attribute));
     write(&mut FIELDS.into_iter().chain(names).map(String::from))?;
-    let ids = |nodes: &[Node]| {
-        nodes.iter().map(|&node| catalogue.id(node)).collect::<Vec<_>>().join("; ")
-    };
+    let ids = |nodes: &[Node]| list(nodes.iter().map(|&node| catalogue.id(node)));
     for product in catalogue.products() {
         let row = catalogue.row(product);
         // The table has no other way to say that a product is off sale, or sold with none in stock.
@@ -38,8 +42,7 @@ pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
             row.year().map(|year| year.to_string()).unwrap_or_default(),
             ids(catalogue.needs(product)),
         ];
-        let values = attributes()
-            .map(|attribute| catalogue.values(product, attribute).collect::<Vec<_>>().join("; "));
+        let values = attributes().map(|attribute| list(catalogue.values(product, attribute)));
         write(&mut fields.into_iter().chain(values))?;
     }
     table.flush()

@@ -32,7 +32,7 @@ const SAMPLES: [&str; 22] = [
     "ID,Type,SKU,Name,Sale price,Regular price,Date sale price ends,Categories,Parent,Cross-sells,Attribute 1 name,Attribute 1 value(s)\n1,variable,t,T,1,2,2001-01-01,\"a\\, b\",,id:2,C,\"x, y\"\n2,variation,,,,,,,id:1,,C,x\n",
     "sku,attribute_set_code,categories,additional_attributes,configurable_variations\nt,x,Default Category/a\\/b,\"a=é,b=1|2\",\"sku=u,s=1|sku=t\"\nu,x,,,\n",
     "<rss xmlns:g=\"urn:g\"><item><g:id>a</g:id><title><![CDATA[é]]>&amp;</title><g:price>1 USD</g:price></item></rss>",
-    "{\"products\": [{\"id\": 1, \"price\": {\"amount\": 2}, \"tags\": [\"a\", {\"b\": null}]}, {\"id\": \"é\"}]}",
+    "{\"products\": [{\"id\": 1, \"price\": {\"amount\": 2}, \"tags\": [\"a\", {\"b\": null}]}, {\"id\": \"é\", \"variants\": [{\"s\": [{\"name\": \"n\", \"value\": 1}]}]}]}",
     "@prefix : <urn:x#> . @prefix s: <https://schema.org/> .\n:a a s:Product ; s:name \"é\"@fr ; s:offers [ s:price \"1,5 €\" ] ; <urn:goeswith:vocab#needs> ( :b ) ; s:isVariantOf :a .\n",
     "<?xml version='1.0'?><!DOCTYPE r [<!ENTITY e 'urn:é'>]><r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns='urn:x:'><A r:about=' &e;'><b xml:lang='en'>&e;</b></A></r:RDF>",
     "{\"@context\": \"https://schema.org\", \"@type\": \"Product\", \"name\": \"a\", \"offers\": {\"price\": \"1,299\"}}",

@@ -239,8 +239,9 @@ impl<'a> ProductReader<'a> {
             let iri = graph.terms.text(predicate);
             let header = graph.objects(predicate, rdfs::LABEL).next();
             let header = header.filter(|_| iri.starts_with(iri::ATTRIBUTE));
-            let name = header.map_or_else(|| iri::local_name(iri), |h| graph.terms.text(h).into());
-            draft.attribute(&name.into_owned())
+            let name: String =
+                header.map_or_else(|| iri::local_name(iri).into(), |h| graph.terms.text(h).into());
+            draft.attribute(&name)
         });
         draft.facts.push((node, Fact { attribute, value }));
     }

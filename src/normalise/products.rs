@@ -13,7 +13,7 @@ use super::roles::{Role, is_product_type, is_reserved};
 use crate::catalogue::{Flags, KeyForm, Kind, Node};
 use crate::columns::Lists;
 use crate::edit;
-use crate::rdf::vocab::{gw, schema, xsd};
+use crate::rdf::vocab::{gr, gw, schema, xsd};
 use crate::rdf::{Graph, TermId, iri};
 use crate::source::OrderedProduct;
 use crate::unspsc::UnspscCode;
@@ -107,6 +107,16 @@ fn recognise(
         let describes = |role| matches!(role, Role::Type | Role::Price(_) | Role::Name(_));
         graph.about(term).any(|s| describes(outline.roles.of(graph, s.predicate)))
     };
+    // A GoodRelations offering that names no goods stands for them itself.
+    let offering = graph.terms.find_iri(&format!("{}Offering", gr::NS));
+    let is_bare = |&offer: &TermId| {
+        let has = |wanted: fn(Role) -> bool| {
+            graph.about(offer).any(|s| wanted(outline.roles.of(graph, s.predicate)))
+        };
+        has(|role| matches!(role, Role::Name(_))) && !has(|role| role == Role::Includes)
+    };
+    let offerings = outline.types.iter().filter(|typed| Some(typed.1) == offering);
+    things.extend(offerings.map(|typed| typed.0).filter(is_bare));
     let offered = outline.goods.iter().map(|sold| sold.1);
     things.extend(in_needs.iter().copied().chain(offered).filter(is_described));
     things.sort_unstable();

@@ -36,6 +36,9 @@ const FORMATS: [&Format; 18] = [
     &formats::WIDE_UNSPSC,
 ];
 
+/// Rows past the sample may have more levels than those in it.
+const DEEPEST_LEVEL: usize = 16;
+
 /// Whether some format knows a column of this name.
 pub fn is_known_name(name: &str) -> bool {
     static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -64,6 +67,14 @@ pub fn layout(table: &Table, file_name: &str, options: &ImportOptions) -> Result
     let mut layout = Layout::new(format, table, options)?;
     if format.kind == TableKind::Unspsc && !table.heading.is_given && !layout.has(Id) {
         (layout.columns[Id as usize], layout.columns[Name as usize]) = (vec![0], vec![1]);
+    }
+    if format.kind == TableKind::Taxonomy
+        && !table.heading.is_given
+        && layout.lacks().is_some()
+        && starts_with_ids(table)
+    {
+        layout.columns[Id as usize] = vec![0];
+        layout.columns[Level as usize] = (1..layout.names.len().max(DEEPEST_LEVEL)).collect();
     }
     match layout.lacks() {
         Some(field) => Err(Fault::unrecognised(format!(
@@ -201,6 +212,8 @@ fn by_shape(table: &Table) -> Result<&'static Format> {
     };
     if extents().all(|extent| extent == 2) && holds_codes(table, 0) && !is_numeric(table) {
         Ok(&formats::UNSPSC)
+    } else if is_ragged && starts_with_ids(table) && are_levels(table) {
+        Ok(&formats::TAXONOMY)
     } else if is_ragged && !has_gaps && cells().all(is_item) && recurs && !starts_with_ids(table) {
         Ok(&formats::BASKETS)
     } else if is_numeric(table) {
@@ -217,6 +230,14 @@ fn by_shape(table: &Table) -> Result<&'static Format> {
 fn starts_with_ids(table: &Table) -> bool {
     let is_number = |cell: &str| cell.parse::<u64>().is_ok();
     table.sample.iter().all(|row| is_number(row.get(0)) && !is_number(row.get(1)))
+}
+
+/// Whether the cells after each id go one step beyond those of another row, as in Google's workbook.
+fn are_levels(table: &Table) -> bool {
+    let paths: Vec<Vec<_>> =
+        table.sample.iter().map(|row| row.filled().skip(1).collect()).collect();
+    let is_listed = |above: &[&str]| above.is_empty() || paths.iter().any(|path| path == above);
+    paths.iter().all(|path| path.split_last().is_some_and(|(_, above)| is_listed(above)))
 }
 
 /// Whether most columns hold nothing but numbers.

@@ -48,14 +48,14 @@ pub const PRODUCTS: Format = Format {
             Id,
             "id productid itemid sku productsku itemsku productcode itemcode stockcode articleid \
              articlenumber articleno itemnumber itemno productnumber productno partnumber partno \
-             code reference ref asin uniqid uuid artikelnummer artnr handle",
+             code reference ref asin uniqid uuid artikelnummer artnr référence referencia código codigo codice handle",
         ),
         (Sku, "sku productsku itemsku"),
         (Alias, "gtin gtin# ean ean# upc barcode isbn isbn# mpn"),
         (
             Name,
             "name productname title producttitle itemname itemtitle displayname product item label \
-             labels article articlename bezeichnung produktname nom nombre nome ?model ?modelname",
+             labels article articlename bezeichnung produktname désignation libellé naam nom nombre nome ?model ?modelname",
         ),
         (
             Description,
@@ -76,7 +76,7 @@ pub const PRODUCTS: Format = Format {
         (
             Price,
             "price unitprice sellingprice salesprice retailprice currentprice productprice \
-             regularprice listprice saleprice preis prix precio prezzo prijs",
+             regularprice listprice saleprice preis verkaufspreis prixttc prix precio prezzo prijs",
         ),
         (SalePrice, "saleprice specialprice discountedprice"),
         (

@@ -73,7 +73,7 @@ fn widths(sheet: &Sheet) -> (usize, usize) {
     use TableKind::*;
     let Sheet { table, layout, .. } = sheet;
     let (kind, most) = (layout.format.kind, layout.names.len());
-    if kind == Baskets || !table.is_delimited() {
+    if kind == Baskets || kind == Taxonomy && !table.heading.is_given || !table.is_delimited() {
         return (0, usize::MAX);
     }
     // People who type a table leave out the empty cells at the end; one short row is an accident.

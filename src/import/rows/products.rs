@@ -21,6 +21,15 @@ pub const VARIANTS: &str = "variant/variants";
 pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
     let (mut attributes, mut ids) = (Attributes::new(sheet), Ids::new(sheet, out.stem())?);
     let kind = sheet.layout.format.kind;
+    let has = |fields: &[Field]| fields.iter().any(|&field| sheet.layout.has(field));
+    if !has(&[Field::Id, Field::Sku, Field::Name])
+        && has(&[Field::Price, Field::Stock, Field::Category])
+    {
+        let remedy = "--map id=COLUMN or --map name=COLUMN names one";
+        out.warnings.push(format!(
+            "no column is known as the id or name, so the rows are numbered; {remedy}"
+        ));
+    }
     each(sheet, out, |row, out| {
         let (sale, year) = (Sale::of(row)?, year(row)?);
         let is_hidden = row.flag(Field::Hidden)? == Some(true) || is_unpublished(row);

@@ -78,7 +78,11 @@ fn availability(cell: &str) -> Option<&'static str> {
     match flag(cell).or_else(counted) {
         Some(true) => Some(schema::IN_STOCK),
         Some(false) => Some(schema::OUT_OF_STOCK),
-        None if among(&word, "instock available lowstock limited limitedavailability auflager") => {
+        None if among(
+            &word,
+            "instock available unlimited lowstock limited limitedavailability auflager",
+        ) =>
+        {
             Some(schema::IN_STOCK)
         }
         None if among(

@@ -80,6 +80,13 @@ fn is_data(row: &Record, below: &[Record]) -> bool {
     let is_number = |cell: &str| Number::parse(cell).is_some();
     let numbers = row.filled().filter(|cell| is_number(cell) || is_missing(cell)).count();
     let recurs = |cell: &str| below.iter().any(|other| other.filled().any(|held| held == cell));
+    // pandas numbers the columns that have no names.
+    let counts_up =
+        row.filled().zip(0..).all(|(cell, at)| cell.parse() == Ok(at)) && row.extent() > 1;
+    if counts_up && (row.get(0).is_empty() || below.iter().all(|other| other.get(0).contains('.')))
+    {
+        return false;
+    }
     is_number(row.get(0))
         || numbers == row.filled().count()
         || row.filled().take(50).any(recurs)

@@ -45,6 +45,10 @@ fn record(value: Value, line: u32, visit: VisitFields) -> Result<bool> {
     let Value::Object(mut object) = value else {
         return visit(Err("a record must be a JSON object".into()), line);
     };
+    if let Some(variants) = take_variants(&mut object) {
+        let mut records = std::iter::once(Value::Object(object)).chain(variants);
+        return records.try_fold(true, |more, value| Ok(more && record(value, line, visit)?));
+    }
     let is_order = object.keys().any(|name| {
         ["order", "customer", "invoice", "basket", "line"]
             .iter()
@@ -75,8 +79,41 @@ fn record(value: Value, line: u32, visit: VisitFields) -> Result<bool> {
     Ok(true)
 }
 
+/// Takes out a product's `variants`, each as a record that names the product.
+fn take_variants(product: &mut Map<String, Value>) -> Option<Vec<Value>> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    product.get("variants")?.as_array()?.iter().all(Value::is_object).then_some(())?;
+    let key = ["id", "product_id", "sku"].into_iter().find(|key| product.contains_key(*key))?;
+    let id = text(&product[key]);
+    let Value::Array(mut variants) = product.shift_remove("variants")? else { return None };
+    for (variant, number) in variants.iter_mut().filter_map(Value::as_object_mut).zip(1..) {
+        // A variant's own id may be a number that some product also has.
+        let own = variant.shift_remove("id").map_or(number.to_string(), |own| text(&own));
+        let sku =
+            variant.get("sku").and_then(Value::as_str).filter(|sku| !sku.is_empty() && *sku != id);
+        let own = sku.map_or(format!("{id}/{own}"), String::from);
+        variant.shift_remove("product_id");
+        variant.extend([(key.into(), own.into()), ("variant_of".into(), id.as_str().into())]);
+    }
+    Some(variants)
+}
+
 fn flatten(value: Value, path: &str, fields: &mut Vec<(String, String)>) {
     match value {
+        // An entry of a list such as `"attributes": [{"name": "colour", "value": "red"}]`.
+        Value::Object(mut pair)
+            if !path.is_empty()
+                && pair.len() == 2
+                && pair.contains_key("value")
+                && pair.get("name").is_some_and(Value::is_string) =>
+        {
+            let value = pair["value"].take();
+            flatten(
+                value,
+                &format!("{path}.{}", pair["name"].as_str().unwrap_or_default()),
+                fields,
+            );
+        }
         Value::Object(members) => {
             for (name, member) in members {
                 let path = if path.is_empty() { name } else { format!("{path}.{name}") };

@@ -132,3 +132,14 @@ fn a_home_made_catalogue_is_told_its_product_class() {
     assert_eq!(phone["price"], 200.0);
     assert_eq!(phone["attributes"], serde_json::json!({"madeBy": "acme", "pairsWith": "two"}));
 }
+
+#[test]
+fn an_offering_prices_its_goods_or_stands_for_them() {
+    let offers = "@prefix gr: <http://purl.org/goodrelations/v1#> .\n\
+        [] a gr:Offering ; gr:name 'Deal' ; gr:hasPriceSpecification [ gr:hasCurrencyValue 19 ] ;\n\
+           gr:includes [ a gr:SomeItems ; gr:name 'Kettle' ] .\n\
+        [] a gr:Offering ; gr:name 'Tea' ; gr:hasPriceSpecification [ gr:hasCurrencyValue 3 ] .";
+    let shop = Scratch::loaded(&[("offers.ttl", offers)]);
+    assert_eq!(counts(&shop, ["products"]), [2]);
+    assert_eq!([&show(&shop, "kettle")["price"], &show(&shop, "tea")["price"]], [19.0, 3.0]);
+}

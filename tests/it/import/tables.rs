@@ -69,10 +69,11 @@ fn rows_without_ids_stay_apart() {
     let shop = Scratch::loaded(&[
         ("memory.csv", "name,price,size\nFury,30,8GB\nFury,55,16GB\n"),
         ("cooler.csv", "name,price\nFury,9\n"),
+        ("frame.csv", ",0,1\n0,1.5,2\n"),
         ("points.data", "5.1 3.5\n4.9 3\n"),
         ("r.tab", "    x    y\n B 16.8 2.7\nDK 21.3 5.7\n"),
     ]);
-    assert_eq!(counts(&shop, ["products"]), [7]);
+    assert_eq!(counts(&shop, ["products"]), [8]);
     assert_eq!(show(&shop, "memory/Fury #2")["price"], 55.0);
     assert_eq!(show(&shop, "points-2")["attributes"]["column 1"], "4.9");
     assert_eq!(show(&shop, "DK")["attributes"]["y"], "5.7");
@@ -126,7 +127,8 @@ fn options_settle_what_a_header_cannot() {
 fn a_category_by_id_or_by_path_is_one_class() {
     let google = "# Version 1\n1 - Pets\n20 - Pets > Dogs, Big\n";
     let shopify = "gid://shopify/TaxonomyCategory/ap : Pets\ngid://shopify/TaxonomyCategory/ap-1 : Pets > Dogs, Big\n";
-    for (taxonomy, id) in [(google, "20"), (shopify, "ap-1")] {
+    let sheet = "1,Pets,\n20,Pets,\"Dogs, Big\"\n";
+    for (taxonomy, id) in [(google, "20"), (sheet, "20"), (shopify, "ap-1")] {
         let products = format!("id,category\na,{id}\nb,\"pets > dogs, big\"\n");
         let shop = Scratch::loaded(&[("t.txt", taxonomy), ("p.csv", &products)]);
         assert_eq!(counts(&shop, ["classes"]), [2]);
@@ -186,4 +188,21 @@ fn common_names_are_judged_by_their_cells() {
     let product = show(&shop, "a");
     assert_eq!((&product["classes"], &product["available"]), (&json!(["cheese"]), &json!(false)));
     assert_eq!(product["attributes"]["department"], "Fresh");
+}
+
+#[test]
+fn json_may_nest_variants_and_named_values() {
+    let variants = json!([{"id": 1, "sku": "s", "price": "10"}, {"id": 2, "price": "8"}]);
+    let specs = json!([{"name": "fit", "value": "slim"}]);
+    let tee = json!([{"id": 1, "title": "Tee", "specs": specs, "variants": variants}]);
+    let shop = Scratch::loaded(&[("p.json", &tee.to_string())]);
+    assert_eq!(counts(&shop, ["products", "variants"]), [1, 2]);
+    let tee = show(&shop, "1");
+    assert_eq!((&tee["price"], &tee["attributes"]), (&json!(8.0), &json!({"specs.fit": "slim"})));
+}
+
+#[test]
+fn an_escaped_separator_survives_an_export() {
+    let table = "id,name,category,price,stock,year,need,ports\na,A,,,,,,x\\|y; z\n";
+    assert_eq!(exported("p.csv", table.as_bytes()), table);
 }
