@@ -21,7 +21,7 @@ namespace!(pub rdfs "http://www.w3.org/2000/01/rdf-schema#" {
 });
 
 namespace!(pub owl "http://www.w3.org/2002/07/owl#" {
-    CLASS "Class", THING "Thing", EQUIVALENT_CLASS "equivalentClass", ON_PROPERTY "onProperty",
+    CLASS "Class", EQUIVALENT_CLASS "equivalentClass",
     IMPORTS "imports", VERSION_IRI "versionIRI", ONTOLOGY "Ontology",
 });
 

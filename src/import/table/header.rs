@@ -29,8 +29,6 @@ pub struct Heading {
     pub line: u32,
     /// Whether the file names its columns.
     pub is_given: bool,
-    /// The rows above the header.
-    pub titles: Vec<Record>,
 }
 
 impl Heading {
@@ -71,7 +69,7 @@ impl Heading {
         }
         // A spreadsheet saves columns of notes that have no name.
         names.resize(names.len().max(width.min(header.width())), String::new());
-        Self { names, line: header.line, is_given: true, titles: rows[..at].to_vec() }
+        Self { names, line: header.line, is_given: true }
     }
 }
 
