@@ -334,6 +334,7 @@ fn items(
             reasons.extend(spared.map(|&need| {
                 format!("it also meets the need for {}", name(problem.need(need).to))
             }));
+            reasons.dedup();
             let (id, reason) = (catalogue.id(part.node).into(), reasons.join("; "));
             (
                 place,

@@ -2,6 +2,8 @@
 
 mod browser;
 mod cluster;
+mod configure;
+mod conformance;
 mod degrees;
 mod docs;
 mod endpoint;
@@ -16,3 +18,4 @@ mod serving;
 mod similar;
 mod store;
 mod support;
+mod validate;

@@ -81,7 +81,7 @@ impl Search<'_> {
             .reduce(|a, b| combine(a, b, i128::min))
     }
 
-    fn is_within_limits(&self, measures: Measures) -> bool {
+    pub fn is_within_limits(&self, measures: Measures) -> bool {
         let loss = self.best.as_ref().map_or(UNLIMITED, |best| best.0 - 1);
         let Scales { multiplier, budget, .. } = self.scales;
         measures[COST] <= budget

@@ -127,8 +127,9 @@ impl Search<'_> {
     fn explore(&mut self, mut state: State) {
         let Some(estimate) = self.narrow(&mut state) else { return };
         let Some(at) = self.most_urgent(&state, &estimate.is_firm) else {
-            if self.is_whole_and_lean(&state) {
-                self.best = Some((self.spent(&state)[LOSS], state.picks));
+            let spent = self.spent(&state);
+            if self.is_within_limits(spent) && self.is_whole_and_lean(&state) {
+                self.best = Some((spent[LOSS], state.picks));
             }
             return;
         };

@@ -142,6 +142,7 @@ pub fn dangling_parents(findings: &mut Findings) {
                 });
                 (is_own && is_alone).then_some(Severity::Warning)
             }
+            _ if iri.starts_with(iri::REFERENCE) => Some(Severity::Error),
             _ if iri::is_minted(iri) => {
                 row.is_some_and(|row| row.flags.has(Flags::IMPLIED)).then_some(Severity::Error)
             }
@@ -193,7 +194,13 @@ pub fn contradicting_parents(findings: &mut Findings, edges: &[Edge]) {
         else {
             continue;
         };
-        if !std::iter::successors(Some(own), |code| code.parent()).any(|above| above == stated) {
+        // An ontology may skip levels that it has no use for; a code list may not.
+        let levels =
+            if catalogue.text(catalogue.term(edge.child)).starts_with(iri::UNSPSC) { 2 } else { 4 };
+        if !std::iter::successors(Some(own), |code| code.parent())
+            .take(levels)
+            .any(|above| above == stated)
+        {
             let implied = own
                 .parent()
                 .map_or("makes it a segment".into(), |parent| format!("puts it under {parent}"));

@@ -74,7 +74,7 @@ pub fn repeated_skus(findings: &mut Findings) {
 
 pub fn codes(findings: &mut Findings) {
     let (catalogue, graph) = (findings.catalogue, findings.graph);
-    let malformed = |text: &str| format!("{text:?} is not a UNSPSC code");
+
     let (stated, mut holders, mut held) =
         (graph.terms.find_iri(gw::UNSPSC), FxHashMap::default(), FxHashMap::default());
     let mut reported = rustc_hash::FxHashSet::default();
@@ -87,7 +87,10 @@ pub fn codes(findings: &mut Findings) {
                     code::MALFORMED_CODE,
                     said.subject,
                     Some(position),
-                    format!("{}: {}", name(said.subject), malformed(text)),
+                    format!(
+                        "{} has the code {text:?}, which is not a UNSPSC code",
+                        name(said.subject)
+                    ),
                 );
             }
             continue;
@@ -129,10 +132,14 @@ pub fn codes(findings: &mut Findings) {
             && iri::is_minted(iri)
             && graph.positions(term).is_empty()
             && !flags.has(Flags::IMPLIED);
-        let is_meant = iri.starts_with(iri::UNSPSC)
-            || looks_like_one && (is_cell || iri.to_lowercase().contains("unspsc"));
+        let is_meant = looks_like_one && (is_cell || iri.to_lowercase().contains("unspsc"));
         if is_meant && !reported.contains(&term) {
-            findings.on_node(code::MALFORMED_CODE, class, None, malformed(&id));
+            findings.on_node(
+                code::MALFORMED_CODE,
+                class,
+                None,
+                format!("{id:?} is not a UNSPSC code"),
+            );
         }
     }
 }
