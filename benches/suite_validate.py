@@ -45,7 +45,7 @@ import sys, pyrudof
 rudof = pyrudof.Rudof(pyrudof.RudofConfig())
 rudof.read_data(sys.argv[1])
 rudof.read_shacl(sys.argv[2])
-print(len(rudof.validate_shacl().results))
+print(len(rudof.validate_shacl()))
 """
 
 
@@ -78,12 +78,16 @@ def shapes_beside_peers(bench: Bench, rng: random.Random) -> None:
         write_products(data, count, rng)
         shapes.write_text(PREFIXES + text)
         arguments = ("validate", data, "--shapes", shapes, "--json")
-        ours = min((bench.goeswith(*arguments, ok=(0, 1)) for _ in range(3)), key=lambda r: r.seconds)
+        ours = min(
+            (bench.goeswith(*arguments, ok=(0, 1)) for _ in range(3)), key=lambda r: r.seconds
+        )
         found = sum("component" in finding for finding in json.loads(ours.output)["findings"])
         for name, script in peers:
             theirs = bench.python(script, data, shapes)
             if int(theirs.output) != found:
-                raise RuntimeError(f"{job}: {name} has {theirs.output.strip()} results, not {found}")
+                raise RuntimeError(
+                    f"{job}: {name} has {theirs.output.strip()} results, not {found}"
+                )
             note = f"{found} results each; ours includes the catalogue and OWL checks"
             bench.report(f"{job}, {count:,} products", ours, (name, theirs), note)
 

@@ -103,10 +103,11 @@ pub fn misspelling(iri: &str) -> Option<String> {
         return None;
     }
     let elsewhere = VOCABULARIES.iter().find(|other| other.2.split(' ').any(|word| word == local));
+    let is_class = |word: &str| word.starts_with(char::is_uppercase);
     let distance = |word: &str| strsim::osa_distance(&word.to_lowercase(), &local.to_lowercase());
     let near = words
         .split(' ')
-        .min_by_key(|word| distance(word))
+        .min_by_key(|word| distance(word) + 2 * usize::from(is_class(word) != is_class(local)))
         .filter(|word| distance(word) <= 1 + local.len() / 3);
     let hint = elsewhere
         .map(|other| format!("{}:{local}", other.0))
