@@ -59,8 +59,8 @@ pub fn repeated_skus(findings: &mut Findings) {
         if row.id != row.term && row.kind() != Kind::Class {
             let first = *holders.entry(catalogue.text(row.id).trim()).or_insert(node);
             if catalogue.group(first) != catalogue.group(node) {
-                let [own, other] = [node, first]
-                    .map(|node| crate::reason::term_text(findings.graph, catalogue.term(node)));
+                let [own, other] =
+                    [node, first].map(|node| findings.graph.terms.get(catalogue.term(node)));
                 findings.on_node(
                     code::DUPLICATE_ID,
                     node,
@@ -164,13 +164,19 @@ pub fn labels(findings: &mut Findings) {
         );
     }
     let key = |&node: &Node| {
-        (catalogue.is_class(node), xxh3_64(fold(&catalogue.name(node)).as_bytes()), node)
+        let first_said = graph.positions(catalogue.term(node))[0];
+        (
+            catalogue.is_class(node),
+            xxh3_64(fold(&catalogue.name(node)).as_bytes()),
+            first_said,
+            node,
+        )
     };
     let mut keys: Vec<_> = named.par_iter().map(key).collect();
     keys.par_sort_unstable();
     for same in keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let first = same[0].2;
-        for &(_, _, node) in &same[1..] {
+        let first = same[0].3;
+        for &(.., node) in &same[1..] {
             let message = format!(
                 "{} has the same label as {}",
                 findings.called(node),

@@ -16,7 +16,10 @@ pub fn dangling(findings: &mut Findings) {
     for (from, to) in all_needs(catalogue) {
         let Some(end) = [to, from].into_iter().find(|&end| is_undescribed(end)) else { continue };
         let (name, id) = (findings.called(end), catalogue.id(end));
+        // An IRI that ends like others, as in `…/camera#product`, is told only by all of it.
+        let is_generic = *id != name && catalogue.candidates(&name, Prefer::Class) != [end];
         let problem = match catalogue.candidates(&id, Prefer::Class).len() {
+            0 | 1 if is_generic => format!("nothing describes <{id}>"),
             0 | 1 => format!("nothing describes {name}{}", findings.suggestion(&id)),
             count => format!("{count} things are called {name}; use an id"),
         };
