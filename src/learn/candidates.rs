@@ -15,11 +15,16 @@ const BEST_SELLERS: usize = 20;
 const GROUPS: usize = 24;
 const PER_GROUP: usize = 3;
 
+/// What likeness is worth beside a share of orders.
+const LIKENESS_PROMISE: f32 = 0.3;
+
 /// A rough worth, which only decides who is scored properly.
 fn promise(tally: &Tally) -> f32 {
     let bought =
         tally.confidence + tally.affinity + tally.borrowed + tally.rate + 10.0 * tally.shoppers;
-    let alike = 0.1 * (tally.likeness + tally.adjacent) + 0.05 * tally.nearness + 0.03 * tally.echo;
+    let alike = LIKENESS_PROMISE * (tally.likeness + tally.adjacent)
+        + 0.05 * tally.nearness
+        + 0.03 * tally.echo;
     bought + alike + 0.2 * (tally.past_affinity + tally.past_likeness)
 }
 
@@ -138,11 +143,13 @@ impl Gathered<'_> {
                 (signals[same], signals[rate]) = (group.in_basket, group.rate);
                 if level == LINE {
                     signals[Signal::LineAffinity] = group.affinity;
+                    signals[Signal::LineVariety] = group.variety;
                 } else if level == CLASS {
                     signals[Signal::ClassAffinity] = group.affinity;
                     signals[Signal::BestClassAffinity] = group.best_link.weight;
                     signals[Signal::ClassConfidence] = group.confidence;
                     signals[Signal::ClassLately] = group.lately;
+                    signals[Signal::ClassVariety] = group.variety;
                 }
             }
             compress(&mut signals.0);

@@ -101,7 +101,8 @@ pub struct GroupTally {
     pub best_link: Weighted,
     pub rate: f32,
     pub lately: f32,
-    /// The customer's latest purchase in it.
+    /// How many of its products the customer has bought, and the latest.
+    pub variety: f32,
     pub bought: u32,
 }
 
@@ -208,6 +209,7 @@ impl<'a> Gathered<'a> {
                 sum.level = level;
                 credit(&mut sum.rate, &mut sum.bought, tally.rate, product);
                 sum.lately = sum.lately.max(tally.lately);
+                sum.variety += 1.0;
             }
         }
     }

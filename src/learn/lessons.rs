@@ -6,33 +6,42 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::gather::{Gathered, Knowledge};
-use super::signals::Signals;
+use super::signals::{PRIOR, Signals};
 use super::statistics::{Sample, Statistics};
+use super::top::{ranked, unranked};
 use crate::catalogue::Node;
 
 /// The most orders that are practised on.
 const MOST_ORDERS: usize = 4000;
+/// A shop with fewer than this practises on each order several times, split anew, up to a limit.
+const WANTED_ORDERS: usize = 1500;
+const MOST_PASSES: usize = 4;
 /// The share of the orders that one round holds out, and the most rounds.
 const HELD_OUT: f32 = 0.12;
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 6;
 /// With more lines than this, one round teaches enough.
 const ONE_ROUND_LINES: usize = 200_000;
 /// The share of products whose sales are hidden, to learn how to treat new ones.
 const HIDDEN: f64 = 0.08;
-/// The most rows of a lesson that were bought, and that were not.
+/// The most rows of a lesson that were bought. Of the others, those that look likeliest are all
+/// kept, and the rest are sampled.
 const MOST_BOUGHT: usize = 16;
-const MOST_PASSED: usize = 40;
+const LIKELIEST_PASSED: usize = 16;
+const SAMPLED_PASSED: usize = 24;
 
-/// The candidates of one practice request; those that were bought come first.
+/// The candidates of one practice request: those that were bought, the likeliest of the others,
+/// and a sample of the rest.
 pub struct Lesson {
     pub rows: Vec<Signals>,
     pub bought: usize,
     /// What one hit is worth, as in F1 at 10.
     pub weight: f32,
-    /// How many candidates that were not bought each remaining row stands for.
-    pub thinning: f32,
+    /// How many candidates each row stands for, beside one that was bought.
+    pub times: Vec<f32>,
     /// Whether the share of rows that were bought is true to life, and not only their order.
     pub is_lifelike: bool,
+    /// Whether it is the first use of its order.
+    pub is_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,29 +61,38 @@ enum Exercise {
 /// Holds out one stretch of orders after another, latest first, until there are lessons enough.
 pub fn lessons(known: Knowledge, whole: Sample) -> Vec<Lesson> {
     let stretch = (whole.days.len() as f32 * HELD_OUT).ceil() as usize;
+    let passes = (WANTED_ORDERS / (stretch * ROUNDS)).clamp(1, MOST_PASSES);
     let (mut lessons, mut used) = (Vec::new(), 0);
     for round in 1..=ROUNDS {
-        let Some(start) = whole.days.len().checked_sub(round * stretch) else { break };
+        let Some(start @ 1..) = whole.days.len().checked_sub(round * stretch) else { break };
         if used * 2 >= MOST_ORDERS
             || (round > 1 && whole.history.baskets().values().len() > ONE_ROUND_LINES)
         {
             break;
         }
-        let mut random = Pcg64Mcg::seed_from_u64(round as u64);
-        let hidden: Vec<_> = whole.memberships.iter().map(|_| random.random_bool(HIDDEN)).collect();
-        let statistics =
-            Statistics::count(Sample { days: &whole.days[..start], hidden: &hidden, ..whole }, 0);
-        let teacher = Teacher {
-            known: Knowledge { statistics: &statistics, ..known },
-            hidden: &hidden,
-            start,
-        };
-        let count = stretch.min(MOST_ORDERS);
-        let orders = (0..stretch).into_par_iter();
-        lessons.par_extend(
-            orders.flat_map_iter(|at| teacher.lessons_of(start + at, at * count % stretch < count)),
-        );
-        used += count;
+        for pass in 0..passes {
+            let mut random = Pcg64Mcg::seed_from_u64((round + ROUNDS * pass) as u64);
+            let hidden: Vec<_> =
+                whole.memberships.iter().map(|_| random.random_bool(HIDDEN)).collect();
+            let statistics = Statistics::count(
+                Sample { days: &whole.days[..start], hidden: &hidden, ..whole },
+                0,
+            );
+            let teacher = Teacher {
+                known: Knowledge { statistics: &statistics, ..known },
+                hidden: &hidden,
+                start,
+                pass,
+            };
+            let count = stretch.min(MOST_ORDERS);
+            let orders = (0..stretch).into_par_iter();
+            lessons.par_extend(
+                orders.flat_map_iter(|at| {
+                    teacher.lessons_of(start + at, at * count % stretch < count)
+                }),
+            );
+        }
+        used += stretch;
     }
     lessons
 }
@@ -84,6 +102,7 @@ struct Teacher<'a> {
     hidden: &'a [bool],
     /// The first order that the statistics have not seen.
     start: usize,
+    pass: usize,
 }
 
 impl Teacher<'_> {
@@ -91,7 +110,7 @@ impl Teacher<'_> {
     fn lessons_of(&self, order: usize, sampled: bool) -> Vec<Lesson> {
         use Exercise::*;
         let history = self.known.history;
-        let mut random = Pcg64Mcg::seed_from_u64(order as u64);
+        let mut random = Pcg64Mcg::seed_from_u64((order * MOST_PASSES + self.pass) as u64);
         let mut items = history.baskets().row(order).to_vec();
         let past = history.buyer(order).map_or(&[][..], |buyer| history.orders_of(buyer));
         let past = &past[..past.partition_point(|&earlier| (earlier as usize) < self.start)];
@@ -153,21 +172,36 @@ impl Teacher<'_> {
                 && barred.binary_search(&product).is_err()
         };
         let candidates = gathered.candidates(0, &is_eligible).into_iter();
-        let (mut bought, mut passed): (Vec<_>, Vec<_>) =
+        let (mut bought, passed): (Vec<_>, Vec<_>) =
             candidates.partition(|product| truth.binary_search(product).is_ok());
         if bought.is_empty() || passed.is_empty() {
             return None;
         }
-        let (hits, misses) = (bought.len(), passed.len());
-        let mut products = bought.partial_shuffle(random, MOST_BOUGHT).0.to_vec();
-        let kept = products.len();
-        products.extend_from_slice(passed.partial_shuffle(random, MOST_PASSED).0);
+        let hits = bought.len() as f32;
+        let mut rows = gathered.signals(bought.partial_shuffle(random, MOST_BOUGHT).0);
+        let (kept, others) = (rows.len(), gathered.signals(&passed));
+        let look = |(row, place): (&Signals, u32)| {
+            ranked(ndarray::aview1(&row.0).dot(&ndarray::aview1(&PRIOR)).exp(), place)
+        };
+        let mut keys: Vec<_> = others.iter().zip(0..).map(look).collect();
+        keys.sort_unstable();
+        let (likeliest, rest) = keys.split_at_mut(LIKELIEST_PASSED.min(others.len()));
+        let (each, unsampled) = (kept as f32 / hits, rest.len() as f32);
+        let sampled = rest.partial_shuffle(random, SAMPLED_PASSED).0;
+        rows.reserve_exact(likeliest.len() + sampled.len());
+        rows.extend(
+            likeliest.iter().chain(&*sampled).map(|&key| others[unranked(key).number as usize]),
+        );
+        let mut times = vec![1.0; kept];
+        times.resize(kept + likeliest.len(), each);
+        times.resize(rows.len(), each * unsampled / sampled.len() as f32);
         Some(Lesson {
-            rows: gathered.signals(&products),
+            rows,
             bought: kept,
+            weight: 1.0 / each / (10 + truth.len()) as f32,
+            times,
             is_lifelike: exercise != Exercise::ColdTarget,
-            weight: hits as f32 / kept as f32 / (10 + truth.len()) as f32,
-            thinning: misses as f32 / (products.len() - kept) as f32 * kept as f32 / hits as f32,
+            is_first: self.pass == 0,
         })
     }
 }

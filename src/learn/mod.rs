@@ -39,8 +39,8 @@ use crate::catalogue::{Catalogue, Node};
 use crate::columns::{Column, Json, persisted};
 use crate::history::History;
 
-/// With fewer lessons than this, the general weights are better than any fit.
-const FEWEST_LESSONS: usize = 30;
+/// With fewer lessons than this, the weights stay close to the general ones.
+const FEWEST_LESSONS: usize = 50;
 /// The association rules that are kept for each product.
 const MOST_RULES: usize = 64;
 
@@ -78,9 +78,9 @@ impl Model {
             hidden: &[],
         };
         let lessons = lessons::lessons(model.knowledge(catalogue, history), whole);
-        let is_fitted = lessons.len() >= FEWEST_LESSONS;
+        let is_fitted = lessons.iter().filter(|lesson| lesson.is_first).count() >= FEWEST_LESSONS;
         let (network, (statistics, sellers)) = rayon::join(
-            || if is_fitted { Network::fit(lessons) } else { Network::default() },
+            || if lessons.is_empty() { Network::default() } else { Network::fit(lessons) },
             || (Statistics::count(whole, MOST_RULES), Sellers::count(catalogue, history, days)),
         );
         Self { statistics, sellers, network, is_fitted: Json(is_fitted), ..model }

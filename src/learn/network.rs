@@ -17,12 +17,13 @@ const UNITS: usize = 32;
 const LESSONS_FOR_UNITS: usize = 1000;
 const BATCH: usize = 16;
 const EPOCHS: usize = 6;
-const LEARNING_RATE: f32 = 0.02;
+const FEWEST_STEPS: usize = 300;
+const LEARNING_RATE: f32 = 0.01;
 /// How many lessons' worth of pull there is towards the prior, on the sum and on the other units.
-const SUM_PULL: f32 = 20.0;
+const SUM_PULL: f32 = 40.0;
 const UNIT_PULL: f32 = 3.0;
 /// The weight of each row's own log-loss beside the softmax. It makes scores into log-odds.
-const CALIBRATION: f32 = 0.3;
+const CALIBRATION: f32 = 0.1;
 /// The log-odds of a product with no signal at all, before any fit.
 const PRIOR_ODDS: f32 = -6.0;
 
@@ -93,13 +94,14 @@ impl Network {
     /// Adam on batches of lessons, from a fixed seed and on one thread.
     pub fn fit(mut lessons: Vec<Lesson>) -> Self {
         let width = if lessons.len() < LESSONS_FOR_UNITS { 1 } else { UNITS };
+        let distinct = lessons.iter().filter(|lesson| lesson.is_first).count().max(1) as f32;
         let (means, spreads) = standardise(&mut lessons);
         let mut random = Pcg64Mcg::seed_from_u64(0);
         let mut prior = vec![0.0; (COUNT + 2) * width];
         (0..COUNT).for_each(|signal| prior[signal * width] = PRIOR[signal] * spreads[signal]);
         let rows: f32 = lessons
             .iter()
-            .map(|l| l.thinning * l.rows.len() as f32 / l.bought as f32)
+            .map(|l| l.times.iter().sum::<f32>() / l.bought as f32)
             .map(f32::ln)
             .sum();
         prior[COUNT * width] = -1.0 - rows / lessons.len() as f32;
@@ -109,15 +111,16 @@ impl Network {
         };
         let mut weights: Vec<f32> = prior.iter().enumerate().map(start).collect();
         let pulls: Vec<f32> = (0..weights.len())
-            .map(|at| if at % width == 0 { SUM_PULL } else { UNIT_PULL } / lessons.len() as f32)
+            .map(|at| if at % width == 0 { SUM_PULL } else { UNIT_PULL } / distinct)
             .collect();
         let mean_weight =
             lessons.iter().map(|l| l.weight * l.bought as f32).sum::<f32>() / lessons.len() as f32;
 
-        let steps = (EPOCHS * lessons.len().div_ceil(BATCH)) as f32;
+        let epochs = EPOCHS.max(FEWEST_STEPS / lessons.len().div_ceil(BATCH));
+        let steps = (epochs * lessons.len().div_ceil(BATCH)) as f32;
         let (mut gradient, mut units) = (vec![0.0; weights.len()], Vec::new());
         let (mut moments, mut step) = (vec![(0.0f32, 0.0f32); weights.len()], 0);
-        for _ in 0..EPOCHS {
+        for _ in 0..epochs {
             lessons.shuffle(&mut random);
             for lessons in lessons.chunks(BATCH) {
                 gradient.fill(0.0);
@@ -172,15 +175,14 @@ fn backward(weights: &[f32], lesson: &Lesson, units: &mut Vec<f32>, gradient: &m
     let width = weights.len() / (COUNT + 2);
     let mut odds = forward(weights, &lesson.rows, units);
     odds.iter_mut().for_each(|score| *score = score.clamp(-30.0, 30.0).exp());
-    let (bought, passed) = odds.split_at(lesson.bought);
-    let scale = lesson.bought as f32
-        / (bought.iter().sum::<f32>() + lesson.thinning * passed.iter().sum::<f32>());
+    let total: f32 = odds.iter().zip(&lesson.times).map(|(odds, times)| odds * times).sum();
+    let scale = lesson.bought as f32 / total;
     let calibration = if lesson.is_lifelike { CALIBRATION } else { 0.0 };
     let outputs = &weights[(COUNT + 1) * width..];
     let (to_inputs, rest) = gradient.split_at_mut(COUNT * width);
     let (to_biases, to_outputs) = rest.split_at_mut(width);
     for (row, units) in units.chunks_exact_mut(width).enumerate() {
-        let (truth, times) = if row < lesson.bought { (1.0, 1.0) } else { (0.0, lesson.thinning) };
+        let (truth, times) = (f32::from(u8::from(row < lesson.bought)), lesson.times[row]);
         let (share, chance) = (odds[row] * scale, odds[row] / (1.0 + odds[row]));
         let slope = lesson.weight * times * (share - truth + calibration * (chance - truth));
         for (((unit, output), to_output), to_bias) in

@@ -41,6 +41,7 @@ pub struct Sales {
     /// Lines of known customers, and those that were not their first of the product.
     known: f32,
     repeats: f32,
+    trials: f32,
     members: f32,
     /// The sum of 1 / the size of its orders.
     quick: f32,
@@ -81,10 +82,15 @@ impl Sample<'_> {
         for customer in 0..self.history.customer_count() as u32 {
             let orders = self.history.orders_of(CustomerId(customer)).iter();
             let orders = orders.take_while(|&&order| (order as usize) < self.days.len());
-            for product in orders.flat_map(|&order| self.basket(order as usize)) {
+            for (order, product) in orders
+                .flat_map(|&order| self.basket(order as usize).map(move |product| (order, product)))
+            {
                 let last = std::mem::replace(&mut last_buyers[product.index()], customer);
                 let sales = &mut sales[product.index()].0;
                 sales.known += 1.0;
+                if last != customer {
+                    sales.trials += fade(self.today() - self.days[order as usize], SEASON_DAYS);
+                }
                 sales.repeats += f32::from(u8::from(last == customer));
             }
         }
@@ -157,6 +163,7 @@ fn profile(
     signals[Signal::Orders] = own.orders;
     signals[Signal::Season] = own.season;
     signals[Signal::Week] = own.week;
+    signals[Signal::Trials] = own.trials;
     signals[Signal::Unsold] = 1.0 - is_sold;
     signals[Signal::ClassRepeats] = class_repeats;
     signals[Signal::Repeats] = (own.repeats + 5.0 * class_repeats) / (own.known + 5.0);
@@ -167,6 +174,7 @@ fn profile(
     signals[Signal::LineSales] = line.season;
     signals[Signal::LineSize] = line.members;
     signals[Signal::ClassSales] = class.season;
+    signals[Signal::ClassWeek] = class.week;
     signals[Signal::ClassSize] = class.members;
     signals[Signal::FamilySales] = family.season / (family.members + 1.0);
     compress(&mut signals.0[..STANDING]);

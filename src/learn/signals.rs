@@ -54,6 +54,8 @@ signals! {
     /// Sales that fade over a month or so, and over days.
     Season: Sales, 0.3, 0.25;
     Week: Sales, 0.3, 0.05;
+    /// Sales to customers who had not bought it before, fading like `Season`.
+    Trials: Sales, 0.3, 0.0;
     Unsold: Sales, 1.0, 0.0;
     ClassRepeats: Sales, 0.2, 0.0;
     /// The share of its sales that went to someone who had bought it before.
@@ -66,6 +68,7 @@ signals! {
     LineSales: Sales, 1.0, 0.05;
     LineSize: Sales, 1.0, -0.05;
     ClassSales: Sales, 1.0, 0.05;
+    ClassWeek: Sales, 1.0, 0.0;
     ClassSize: Sales, 1.0, -0.1;
     FamilySales: Sales, 0.1, 0.0;
     /// Over the basket's links to it: the sum, the greatest and the number.
@@ -102,6 +105,9 @@ signals! {
     FamilyRate: Taste, 0.05, 0.05;
     MakerRate: Taste, 0.05, 0.0;
     ClassLately: Taste, 0.2, 0.0;
+    /// How many different products of its class, and of its line, the customer has bought.
+    ClassVariety: Taste, 1.0, 0.0;
+    LineVariety: Taste, 1.0, 0.0;
     PastLikeness: Taste, 0.02, 0.1;
     PastAffinity: Companions, 0.01, 0.1;
     Echo: Echo, 0.02, 0.1;
