@@ -279,6 +279,17 @@ fn explain_place(
     rank: impl Fn(&Ask) -> Result<Ranking, Error>,
 ) -> Result<String, Error> {
     const DEPTH: usize = 500;
+    // A class is answered for by its first product in the list, or else by its best seller.
+    let listed =
+        shown.picks.iter().map(|pick| pick.node).find(|&node| ask.catalogue.is_a(node, product));
+    let product = listed
+        .or_else(|| {
+            let under = ask.catalogue.products_under(product).into_iter();
+            under.min_by(|&a, &b| {
+                ask.eligible.allows(b).cmp(&ask.eligible.allows(a)).then_with(|| ask.by_sales(a, b))
+            })
+        })
+        .unwrap_or(product);
     let name = ask.catalogue.name(product);
     if let Err(refusal) = ask.eligible.check(product) {
         return Ok(format!("{name} is left out as {refusal}"));

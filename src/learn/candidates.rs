@@ -5,6 +5,7 @@ use super::groups::{CLASS, FAMILY, LINE, MAKER, NO_GROUP, RANGE};
 use super::ledger::Ledger;
 use super::profiles::STEP;
 use super::signals::{Signal, Signals, compress};
+use super::tastes::fit;
 use super::top::{ranked, strongest, unranked};
 use crate::catalogue::Node;
 
@@ -20,8 +21,12 @@ const LIKENESS_PROMISE: f32 = 0.3;
 
 /// A rough worth, which only decides who is scored properly.
 fn promise(tally: &Tally) -> f32 {
-    let bought =
-        tally.confidence + tally.affinity + tally.borrowed + tally.rate + 10.0 * tally.shoppers;
+    let bought = tally.confidence
+        + tally.affinity
+        + tally.borrowed
+        + tally.rate
+        + tally.like_orders
+        + 10.0 * tally.shoppers;
     let alike = LIKENESS_PROMISE * (tally.likeness + tally.adjacent)
         + 0.05 * tally.nearness
         + 0.03 * tally.echo;
@@ -127,7 +132,13 @@ impl Gathered<'_> {
         // Read first, so that the cache misses overlap.
         let profiles: Vec<_> =
             products.iter().map(|&product| self.known.profile(product)).collect();
+        let tastes = &self.known.statistics.tastes;
         let mut rows = vec![shared; products.len()];
+        for (signals, product) in rows.iter_mut().zip(products) {
+            let vector = tastes.of(product.0);
+            signals[Signal::BasketFit] = fit(&vector, &self.basket_taste);
+            signals[Signal::CustomerFit] = fit(&vector, &self.customer_taste);
+        }
         for ((signals, product), profile) in rows.iter_mut().zip(products).zip(&profiles) {
             if let Some(tally) = self.products.get(product.0) {
                 self.fill(signals, tally);
@@ -175,6 +186,8 @@ impl Gathered<'_> {
         signals[Signal::LongRate] = tally.times / (self.visits + 1.0);
         signals[Signal::Times] = tally.times;
         signals[Signal::Lately] = tally.lately;
+        signals[Signal::LikeOrders] = tally.like_orders;
+        signals[Signal::Adopted] = tally.adopted;
         signals[Signal::LastOrders] = tally.last_orders;
         signals[Signal::PastLikeness] = tally.past_likeness;
         signals[Signal::PastAffinity] = tally.past_affinity;

@@ -10,6 +10,7 @@ use super::ledger::Ledger;
 use super::likeness::Likeness;
 use super::profiles::Profile;
 use super::statistics::Statistics;
+use super::tastes::Direction;
 use super::top::{Weighted, ranked, strongest};
 use crate::catalogue::{Catalogue, Node};
 use crate::columns::Column;
@@ -20,6 +21,7 @@ const MOST_ANCHORS: usize = 100;
 /// Only about this many of a customer's lines, the latest, are read.
 const MOST_PAST_LINES: usize = 1500;
 /// The days after which a customer's purchase counts half.
+
 const HABIT_DAYS: f32 = 45.0;
 /// How many of a customer's usual products are followed, without a basket and with one.
 const USUAL_ALONE: usize = 40;
@@ -78,6 +80,8 @@ pub struct Tally {
     pub times: f32,
     pub lately: f32,
     pub last_orders: f32,
+    pub like_orders: f32,
+    pub adopted: f32,
     pub past_likeness: f32,
     pub past_affinity: f32,
     /// The first product that added to `borrowed`, `echo`, `past_likeness` and `past_affinity`.
@@ -136,6 +140,8 @@ pub struct Gathered<'a> {
     /// How many of the customer's orders and lines were read.
     pub visits: f32,
     pub lines: f32,
+    pub basket_taste: Direction,
+    pub customer_taste: Direction,
 }
 
 impl Drop for Gathered<'_> {
@@ -158,9 +164,23 @@ impl<'a> Gathered<'a> {
             anchors =
                 (0..MOST_ANCHORS).map(|at| anchors[at * anchors.len() / MOST_ANCHORS]).collect();
         }
-        let mut gathered =
-            Self { known, products, groups, sums, anchors, past, visits: 0.0, lines: 0.0 };
+        let basket_taste =
+            known.statistics.tastes.mean(anchors.iter().map(|anchor| (anchor.0, 1.0)));
+        let mut gathered = Self {
+            known,
+            products,
+            groups,
+            sums,
+            anchors,
+            past,
+            visits: 0.0,
+            lines: 0.0,
+            basket_taste,
+            customer_taste: [0; _],
+        };
         gathered.read_past();
+        let bought = gathered.products.iter().map(|(product, tally)| (product, tally.rate.sqrt()));
+        gathered.customer_taste = known.statistics.tastes.mean(bought);
         gathered.follow_usual();
         for at in 0..gathered.anchors.len() {
             gathered.follow(gathered.anchors[at]);
@@ -177,17 +197,29 @@ impl<'a> Gathered<'a> {
 
     fn read_past(&mut self) {
         let Knowledge { history, days, statistics, .. } = self.known;
-        let mut weights = 0.0;
+        let (mut weights, mut likenesses) = (0.0, 0.0);
+        self.sums.reset(self.known.catalogue.len());
+        for &anchor in &self.anchors {
+            // To share a staple says little.
+            *self.sums.entry(anchor.0) =
+                (100.0 / (10.0 + self.known.profile(anchor).orders as f32)).powf(0.2);
+        }
         for &order in self.past.iter().rev() {
             let age = *statistics.today - days.get(order as usize);
             let (weight, lately) = (fade(age, HABIT_DAYS), 1.0 / (1.0 + age / 7.0));
             self.visits += 1.0;
             weights += weight;
             let basket = history.baskets().row(order as usize);
+            let shared: f32 = basket.iter().filter_map(|product| self.sums.get(product.0)).sum();
+            let overlap = shared / (basket.len().max(1) as f32).sqrt();
+            let likeness = overlap * (overlap * weight).sqrt();
+            likenesses += likeness;
             for product in basket.iter().take(MOST_PAST_LINES) {
                 let tally = self.products.entry(product.0);
                 tally.rate += weight;
                 tally.times += 1.0;
+                tally.like_orders += likeness;
+                tally.adopted = 1.0 / (1.0 + age / 30.0);
                 tally.lately = tally.lately.max(lately);
                 tally.last_orders += 1.0 / self.visits;
             }
@@ -204,6 +236,7 @@ impl<'a> Gathered<'a> {
                 continue;
             }
             tally.rate /= weights + 0.5;
+            tally.like_orders /= likenesses + 0.3;
             for (level, group) in levels(&profile) {
                 let sum = self.groups.entry(group);
                 sum.level = level;

@@ -14,8 +14,8 @@ use crate::catalogue::Node;
 /// The most orders that are practised on.
 const MOST_ORDERS: usize = 4000;
 /// A shop with fewer than this practises on each order several times, split anew, up to a limit.
-const WANTED_ORDERS: usize = 1500;
-const MOST_PASSES: usize = 4;
+const WANTED_ORDERS: usize = 3000;
+const MOST_PASSES: usize = 6;
 /// The share of the orders that one round holds out, and the most rounds.
 const HELD_OUT: f32 = 0.12;
 const ROUNDS: usize = 6;

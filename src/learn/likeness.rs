@@ -18,7 +18,7 @@ use crate::history::History;
 const REACH: usize = 1200;
 /// The best sellers have their neighbours stored; the rest are searched for when asked.
 const STORED: usize = 30_000;
-const NEIGHBOURS: usize = 32;
+const NEIGHBOURS: usize = 48;
 const MOST_VALUES: usize = 24;
 /// A longer value is a description, which no two products share.
 const LONGEST_VALUE: usize = 60;
@@ -81,9 +81,11 @@ impl Likeness {
             ..Self::default()
         };
         drop(held);
-        let sellers = history.best_sellers(None);
+        let unsold = products.iter().filter(|&&product| history.sales(product) == 0);
+        let sellers: Vec<_> =
+            history.best_sellers(None).iter().chain(unsold).copied().take(STORED).collect();
         let search = |ledger: &mut _, &product| likeness.search(catalogue, product, ledger);
-        let sellers = &sellers[..sellers.len().min(STORED)];
+
         let found: Vec<_> = sellers.par_iter().map_init(Ledger::default, search).collect();
         let pairs = (sellers.iter().zip(&found))
             .flat_map(|(product, found)| found.iter().map(|&alike| (product.index(), alike)));
@@ -123,7 +125,7 @@ impl Likeness {
         self.places.get(a.index()).abs_diff(self.places.get(b.index())) as usize
     }
 
-    /// The stored neighbours of a product, nearest first; none unless it is a best seller.
+    /// The stored neighbours of a product, nearest first; in a large catalogue, only best sellers have any.
     pub fn stored(&self, product: Node) -> &[Weighted] {
         self.neighbours.row(product.index())
     }

@@ -21,6 +21,7 @@ mod sellers;
 mod shoppers;
 mod signals;
 mod statistics;
+mod tastes;
 mod top;
 
 pub use clock::DAY;
@@ -73,6 +74,7 @@ impl Model {
             catalogue,
             history,
             memberships: &memberships,
+            likeness: &model.likeness,
             group_count,
             days,
             hidden: &[],

@@ -93,7 +93,14 @@ impl Gathered<'_> {
                     .filter(|link| link.weight > 0.0)?;
                 let (own, other) =
                     (self.group_name(product, level)?, self.group_name(Node(link.number), level)?);
-                Some(format!("{own} is bought with {other}"))
+                let statistics = self.known.statistics;
+                let [from, to] = [Node(link.number), product]
+                    .map(|product| self.known.profile(product).groups[level]);
+                let links =
+                    if level == CLASS { &statistics.class_links } else { &statistics.line_links };
+                let both = links.row(from as usize).iter().find(|link| link.to == to)?.orders;
+                let all = statistics.group_orders.get(from as usize);
+                Some(format!("{own} is in {} {} with {other}", share(both, all), noun(all)))
             }),
             Source::Alike if tally.likeness > 0.0 => {
                 Some(format!("like {} in the basket", self.name(tally.most_alike.number)))
@@ -128,9 +135,15 @@ impl Gathered<'_> {
                     self.name(tally.echoed)
                 ),
             }),
-            Source::Shoppers if tally.shoppers > 0.0 => Some(match self.best_link(product) {
+            Source::Peers if !self.past.is_empty() => {
+                Some("suits the taste of shoppers with purchases like yours".to_owned())
+            }
+            Source::Shoppers if !self.anchors.is_empty() => Some(match self.best_link(product) {
                 Some((anchor, _)) => self.with(anchor.0, product)?,
-                None => "bought by shoppers who also buy what is in the basket".to_owned(),
+                None if tally.shoppers > 0.0 => {
+                    "bought by shoppers who also buy what is in the basket".to_owned()
+                }
+                None => "suits the taste of shoppers with baskets like this".to_owned(),
             }),
             Source::Adjacent if tally.adjacent > 0.0 => {
                 let nearest = self

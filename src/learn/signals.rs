@@ -27,6 +27,8 @@ pub enum Source {
     Echo,
     /// Shoppers with purchases like the basket buy it.
     Shoppers,
+    /// Shoppers with purchases like the customer's buy it.
+    Peers,
     /// Its id is next to one in the basket.
     Adjacent,
     /// The request itself, the same for every candidate.
@@ -61,7 +63,7 @@ signals! {
     /// The share of its sales that went to someone who had bought it before.
     Repeats: Sales, 0.2, 0.0;
     /// How small its orders are.
-    Quick: Sales, 0.02, 0.0;
+    Quick: Sales, 0.02, 0.1;
     /// How lately it last sold, and first sold.
     Fresh: Sales, 0.2, 0.0;
     Novel: Sales, 0.1, 0.0;
@@ -99,6 +101,10 @@ signals! {
     /// How lately the customer bought it, in days and in orders.
     Lately: Habit, 0.1, 0.0;
     LastOrders: Habit, 0.2, 0.0;
+    /// Its share of the customer's orders that are like the basket.
+    LikeOrders: Habit, 0.02, 0.1;
+    /// How lately the customer first bought it.
+    Adopted: Habit, 0.1, 0.0;
     RangeRate: Taste, 0.02, 0.05;
     LineRate: Taste, 0.02, 0.05;
     ClassRate: Taste, 0.02, 0.1;
@@ -110,9 +116,12 @@ signals! {
     LineVariety: Taste, 1.0, 0.0;
     PastLikeness: Taste, 0.02, 0.1;
     PastAffinity: Companions, 0.01, 0.1;
-    Echo: Echo, 0.02, 0.1;
+    Echo: Echo, 0.02, 0.03;
     Shoppers: Shoppers, 0.001, 0.1;
-    Adjacent: Adjacent, 0.1, 0.1;
+    /// How near its taste vector is to the basket's, and to that of the customer's purchases.
+    BasketFit: Shoppers, 0.7, 0.3;
+    CustomerFit: Peers, 0.7, 0.3;
+    Adjacent: Adjacent, 0.1, 0.15;
     BasketSize: Request, 1.0, 0.0;
     /// The mean number of orders behind the basket's products.
     BasketSales: Request, 10.0, 0.0;

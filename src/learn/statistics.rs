@@ -2,20 +2,23 @@
 
 use super::clock::fade;
 use super::groups::{CLASS, LINE, Membership, NO_GROUP};
+use super::likeness::Likeness;
 use super::links::{Link, Pairs, Rule, largest_order};
 use super::profiles::Profiles;
 use super::shoppers::Shoppers;
+use super::tastes::Tastes;
 use crate::catalogue::{Catalogue, Node};
-use crate::columns::{Json, Lists, ListsBuilder, persisted};
+use crate::columns::{Column, Json, Lists, ListsBuilder, persisted};
 use crate::history::History;
 
 /// The links that are kept for each product, line and class.
 const PRODUCT_LINKS: usize = 40;
 const LINE_LINKS: usize = 24;
 const CLASS_LINKS: usize = 48;
-/// The days after which an order counts half towards pairs, and towards a shopper's habits.
+/// The days after which an order counts half towards pairs, a shopper's habits, and tastes.
 const PAIR_DAYS: f32 = 90.0;
 const SHOPPER_DAYS: f32 = 60.0;
+const TASTE_DAYS: f32 = 120.0;
 
 persisted! {
     /// See the [module](self).
@@ -25,12 +28,15 @@ persisted! {
         pub today: Json<f32>,
         pub profiles: Profiles,
         pub shoppers: Shoppers,
+        pub tastes: Tastes,
         /// By node.
         pub links: Lists<Link>,
         pub rules: Lists<Rule>,
         /// By group.
         pub line_links: Lists<Link>,
         pub class_links: Lists<Link>,
+/// By group: the orders that hold a line or class.
+pub group_orders: Column<u32>,
     }
 }
 
@@ -40,6 +46,7 @@ pub struct Sample<'a> {
     pub catalogue: &'a Catalogue,
     pub history: &'a History,
     pub memberships: &'a [Membership],
+    pub likeness: &'a Likeness,
     pub group_count: usize,
     /// The days of the orders to use, which are the earliest.
     pub days: &'a [f32],
@@ -89,14 +96,17 @@ impl Sample<'_> {
         Pairs { rows, weights: &weights, count, largest }.strongest(links, rules)
     }
 
-    fn group_links(&self, level: usize, most: usize) -> Lists<Link> {
+    /// The links of one level's groups, and the number of orders that hold each.
+    fn group_links(&self, level: usize, most: usize) -> (Lists<Link>, Vec<u32>) {
         let group = |node: Node| {
             Some(self.memberships[node.index()][level]).filter(|&group| group != NO_GROUP)
         };
-        self.pairs(&self.rows(&group), self.group_count, most, 0).0
+        let (rows, mut orders) = (self.rows(&group), vec![0; self.group_count]);
+        rows.values().all().iter().for_each(|&group| orders[group as usize] += 1);
+        (self.pairs(&rows, self.group_count, most, 0).0, orders)
     }
 
-    fn shoppers(&self, rows: &Lists<u32>) -> Shoppers {
+    fn shoppers(&self, rows: &Lists<u32>) -> (Shoppers, Tastes) {
         let mut count = self.history.customer_count();
         let guest = |count: &mut usize| std::mem::replace(count, *count + 1);
         let shopper = |order| {
@@ -105,7 +115,12 @@ impl Sample<'_> {
         let shoppers: Vec<_> = (0..rows.len()).map(shopper).collect();
         let orders = Lists::from_pairs(count, shoppers.iter().copied().zip(0..));
         let weights = self.weights(rows, SHOPPER_DAYS, |size| (1.0 + size / 20.0).recip());
-        Shoppers::fit(rows, &weights, &orders, self.catalogue.len())
+
+        let slow = self.weights(rows, TASTE_DAYS, |_| 1.0);
+        (
+            Shoppers::fit(rows, &weights, &orders, self.catalogue.len()),
+            Tastes::fit(*self, rows, &slow, &orders),
+        )
     }
 }
 
@@ -120,7 +135,10 @@ impl Statistics {
                 || sample.group_links(CLASS, CLASS_LINKS),
             )
         };
-        let (((links, rules), (line_links, class_links)), (profiles, shoppers)) = rayon::join(
+        let (
+            ((links, rules), ((line_links, of_lines), (class_links, of_classes))),
+            (profiles, (shoppers, tastes)),
+        ) = rayon::join(
             || rayon::join(of_products, of_groups),
             || rayon::join(|| Profiles::count(sample), || sample.shoppers(&rows)),
         );
@@ -128,10 +146,16 @@ impl Statistics {
             today: Json(sample.today()),
             profiles,
             shoppers,
+            tastes,
             links,
             rules,
             line_links,
             class_links,
+            group_orders: of_lines
+                .iter()
+                .zip(of_classes)
+                .map(|(line, class)| line + class)
+                .collect(),
         }
     }
 }

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::kinds::{Kinds, Themes};
+use super::names::served;
+use super::words::words;
 use super::{Draft, Grounds};
 use crate::catalogue::{Catalogue, Node};
 use crate::encode::Encoder;
@@ -80,6 +82,10 @@ impl Matcher<'_> {
         if let Some(kind) = self.kinds.named(&self.catalogue.name(node), &themes) {
             return Some(Match { node, kind, by: "its title" });
         }
+        // A phone mount is tagged "Phone".
+        if served(&words(&self.catalogue.name(node))).is_some() {
+            return None;
+        }
         let votes: Vec<_> =
             tags(self.catalogue, node).filter_map(|tag| self.kinds.named(tag, &themes)).collect();
         Some(Match {
@@ -99,7 +105,15 @@ impl Matcher<'_> {
         {
             return Some(Match { node, kind, by: "its id" });
         }
-        if let Some(kind) = self.kinds.named(&name, &self.themes(node)) {
+        // "Dairy and Eggs" is a department, and not eggs.
+        let is_department = !self.catalogue.subclasses(node).is_empty()
+            && (name.contains(" & ") || name.contains(" and "));
+        let is_own_name = |&kind: &usize| words(&self.kinds.kinds[kind].name) == words(&name);
+        if let Some(kind) = self
+            .kinds
+            .named(&name, &self.themes(node))
+            .filter(|kind| !is_department || is_own_name(kind))
+        {
             return Some(Match { node, kind, by: "its name" });
         }
         let members = Some(self.catalogue.members(node))

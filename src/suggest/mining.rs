@@ -22,6 +22,9 @@ const MOST_SUBCLASSES: f64 = 0.8;
 const BOTH_WAYS: f64 = 0.7;
 /// From this confidence on, a need is not optional.
 const REQUIRED: f64 = 0.5;
+/// What costs this many times more has the need, whichever is bought more often with the other:
+/// most who buy a laptop bag buy a laptop, yet it is the laptop that needs the bag.
+const DEARER: f64 = 5.0;
 const STRATA: usize = 32;
 
 /// How strong a pair must be.
@@ -100,12 +103,16 @@ struct Counts<'a> {
     pairs: FxHashMap<(Node, Node), Pair>,
     /// Those with lift enough.
     lifted: FxHashSet<(Node, Node)>,
+    /// By node: the geometric mean of the prices of what has sold, where any is known.
+    prices: FxHashMap<Node, f64>,
+    classes: usize,
     tests: f64,
     fewest_shoppers: u32,
 }
 
 impl<'a> Counts<'a> {
-    fn new(catalogue: &'a Catalogue, baskets: &Baskets, thresholds: Thresholds) -> Self {
+    fn new(catalogue: &'a Catalogue, history: &History, thresholds: Thresholds) -> Self {
+        let baskets = Baskets::new(catalogue, history);
         let holders = Lists::from_pairs(
             catalogue.len(),
             baskets.rows.pairs().map(|(row, node)| (node as usize, row as u32)),
@@ -165,6 +172,8 @@ impl<'a> Counts<'a> {
                 .map(|lifted| lifted.0)
                 .filter(|pair| catalogue.is_class(pair.1))
                 .collect(),
+            prices: typical_prices(catalogue, history),
+            classes: catalogue.counts().classes,
             tests: (sold.len() as f64).powi(2) / 2.0,
             fewest_shoppers: FEWEST_SHOPPERS.min(shoppers.div_ceil(2)),
             catalogue,
@@ -203,16 +212,20 @@ impl<'a> Counts<'a> {
     fn holds(&self, from: Node, to: Node, pair: Pair) -> bool {
         let evidence = self.evidence(from, pair);
         let reverse = f64::from(pair.orders) / self.orders(to);
+        let is_forward = match self.prices.get(&from).zip(self.prices.get(&to)) {
+            Some((from, to)) if from.max(*to) >= DEARER * from.min(*to) => from > to,
+            _ => evidence.confidence >= BOTH_WAYS * reverse,
+        };
         evidence.p_value < SIGNIFICANCE
             && pair.shoppers >= self.fewest_shoppers
-            && evidence.confidence >= BOTH_WAYS * reverse
+            && is_forward
             && self.is_general(from, |subclass| self.pairs.contains_key(&(subclass, to)))
             && self.is_general(to, |subclass| self.lifted.contains(&(from, subclass)))
             && !self.are_substitutes(from, to, evidence.confidence, reverse)
     }
 
     /// Variety also puts two things in one basket. Such things are named alike, or are siblings
-    /// deep in the hierarchy with neither depending on the other.
+    /// in a small part of the hierarchy with neither depending on the other.
     fn are_substitutes(&self, a: Node, b: Node, confidence: f64, reverse: f64) -> bool {
         let catalogue = self.catalogue;
         let [first, second] = [a, b].map(|node| words(&catalogue.name(node)));
@@ -223,20 +236,38 @@ impl<'a> Counts<'a> {
         let shared = first.iter().filter(|word| second.contains(word)).count();
         let is_alike = first.last() == second.last()
             || (shared > 1 && 2 * shared >= first.len().min(second.len()));
-        let is_deep = |parent: &Node| {
-            catalogue.parents(b).contains(parent) && !catalogue.parents(*parent).is_empty()
+        let is_narrow = |parent: &Node| {
+            catalogue.parents(b).contains(parent)
+                && 2 * catalogue.subtree(*parent).len() <= self.classes
         };
-        let depends = confidence >= 0.4 && confidence >= 2.0 * reverse;
+        let prices = self.prices.get(&a).zip(self.prices.get(&b));
+        let depends = (confidence >= 0.45 && confidence >= 1.5 * reverse)
+            || prices.is_some_and(|(a, b)| *a >= DEARER * b);
         catalogue.is_a(a, b)
             || catalogue.is_a(b, a)
             || (is_named(&first) && is_named(&second) && is_alike)
-            || (catalogue.parents(a).iter().any(is_deep) && !depends)
+            || (catalogue.parents(a).iter().any(is_narrow) && !depends)
     }
+}
+
+fn typical_prices(catalogue: &Catalogue, history: &History) -> FxHashMap<Node, f64> {
+    let mut sums = FxHashMap::<Node, (f64, f64)>::default();
+    for &product in history.best_sellers(None) {
+        let Some(price) = catalogue.price(product).filter(|price| price.units() > 0) else {
+            continue;
+        };
+        let sales = f64::from(history.sales(product));
+        for node in catalogue.lineage(product) {
+            let sum = sums.entry(node).or_default();
+            *sum = (sum.0 + sales * (price.units() as f64).ln(), sum.1 + sales);
+        }
+    }
+    sums.into_iter().map(|(node, (logarithms, sales))| (node, (logarithms / sales).exp())).collect()
 }
 
 /// The strongest first.
 pub fn drafts(catalogue: &Catalogue, history: &History, thresholds: Thresholds) -> Vec<Draft> {
-    let counts = Counts::new(catalogue, &Baskets::new(catalogue, history), thresholds);
+    let counts = Counts::new(catalogue, history, thresholds);
     let held = counts.pairs.par_iter().filter(|&(&(from, to), &pair)| counts.holds(from, to, pair));
     let held: FxHashMap<_, _> = held.map(|(&ends, &pair)| (ends, pair)).collect();
     let holds_higher = |(from, to): (Node, Node)| {

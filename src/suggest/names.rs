@@ -28,8 +28,10 @@ const SERVING: [&str; 16] = [
 /// Words that may stand among those, but say nothing alone: spare parts are not complements.
 const BESIDE: [&str; 5] = ["part", "or", "kit", "related", "replacement"];
 
+const MOST_SIBLINGS: usize = 6;
+
 /// What a class of this name serves: its words before, or after "for". Empty for a bare "Accessories".
-fn served(name: &[String]) -> Option<&[String]> {
+pub fn served(name: &[String]) -> Option<&[String]> {
     let serves = |word: &String| SERVING.contains(&word.as_str());
     let is_tail = |word: &String| serves(word) || BESIDE.contains(&word.as_str());
     if let Some(at) = name.iter().position(|word| word == "for") {
@@ -67,10 +69,16 @@ pub fn drafts(catalogue: &Catalogue, stocked: &[Node]) -> Vec<Draft> {
         // "Cameras" that holds "Camera Accessories" stands for its other subclasses.
         let is_other =
             |class: &&Node| !lineage.contains(class) && stocked.binary_search(class).is_ok();
-        let owners = match lineage.contains(&from) && catalogue.members(from).is_empty() {
+        let is_above = lineage.contains(&from);
+        let owners: Vec<_> = match is_above && catalogue.members(from).is_empty() {
             true => catalogue.subclasses(from).iter().filter(is_other).copied().collect(),
             false => vec![from],
         };
+        // Golf bags are not for each thing under "Golf", nor is one class for a whole department.
+        if is_above && (owners.len() > MOST_SIBLINGS || name.iter().all(|word| word != "accessory"))
+        {
+            continue;
+        }
         let reason = format!(
             "the class \"{}\" is named after, or lies under, \"{}\"",
             catalogue.name(to),
