@@ -58,7 +58,7 @@ pub struct Suggestion {
     /// The evidence in words.
     pub reason: String,
     /// The figures, where it rests on orders.
-    #[serde(flatten)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<OrderEvidence>,
 }
 

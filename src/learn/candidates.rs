@@ -159,6 +159,8 @@ impl Gathered<'_> {
                     signals[Signal::ClassAffinity] = group.affinity;
                     signals[Signal::BestClassAffinity] = group.best_link.weight;
                     signals[Signal::ClassConfidence] = group.confidence;
+                    signals[Signal::ClassChance] = group.confidence * profile.share;
+                    signals[Signal::ColdClassChance] = group.cold_confidence * profile.share;
                     signals[Signal::ClassLately] = group.lately;
                     signals[Signal::ClassVariety] = group.variety;
                 }

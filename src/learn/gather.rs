@@ -19,13 +19,15 @@ use crate::history::History;
 /// Only this many of a basket's products are followed.
 const MOST_ANCHORS: usize = 100;
 /// Only about this many of a customer's lines, the latest, are read.
-const MOST_PAST_LINES: usize = 1500;
+const MOST_PAST_LINES: usize = 800;
+/// A customer's taste is that of this many products, the latest.
+const TASTE_PURCHASES: usize = 300;
 /// The days after which a customer's purchase counts half.
 
 const HABIT_DAYS: f32 = 45.0;
 /// How many of a customer's usual products are followed, without a basket and with one.
-const USUAL_ALONE: usize = 40;
-const USUAL_WITH_BASKET: usize = 16;
+const USUAL_ALONE: usize = 20;
+const USUAL_WITH_BASKET: usize = 8;
 /// How many links and neighbours are followed from a product that is not in the basket.
 const SECOND_HAND: usize = 16;
 /// A product with fewer orders than this borrows the links of so many neighbours.
@@ -34,7 +36,7 @@ const LENDERS: usize = 12;
 /// How many ids on either side of a product's count as next to it.
 const ADJACENT_IDS: usize = 6;
 /// How many of the most favoured products echo.
-const ECHOES: usize = 12;
+const ECHOES: usize = 8;
 
 /// What a ranking is made from.
 #[derive(Clone, Copy)]
@@ -100,6 +102,8 @@ pub struct GroupTally {
     /// A product of the basket that is in it.
     pub member: u32,
     pub confidence: f32,
+    /// The part of `confidence` that stands in for a product's own links.
+    pub cold_confidence: f32,
     pub affinity: f32,
     /// The product of the basket whose group has the greatest affinity.
     pub best_link: Weighted,
@@ -179,7 +183,8 @@ impl<'a> Gathered<'a> {
             customer_taste: [0; _],
         };
         gathered.read_past();
-        let bought = gathered.products.iter().map(|(product, tally)| (product, tally.rate.sqrt()));
+        let latest = gathered.products.iter().take(TASTE_PURCHASES);
+        let bought = latest.map(|(product, tally)| (product, tally.rate.sqrt()));
         gathered.customer_taste = known.statistics.tastes.mean(bought);
         gathered.follow_usual();
         for at in 0..gathered.anchors.len() {
@@ -228,8 +233,10 @@ impl<'a> Gathered<'a> {
                 break;
             }
         }
-        for (product, tally) in self.products.iter_mut() {
-            let profile = self.known.profile(Node(product));
+        // Read first, so that the cache misses overlap.
+        let profiles: Vec<_> =
+            self.products.iter().map(|(product, _)| self.known.profile(Node(product))).collect();
+        for ((product, tally), profile) in self.products.iter_mut().zip(profiles) {
             if profile.orders == 0 {
                 // Hidden for a lesson.
                 *tally = Tally::default();
@@ -302,10 +309,11 @@ impl<'a> Gathered<'a> {
             tally.most_alike.raise(alike.weight.powi(2), anchor.0);
             tally.nearness += 1.0 / (rank + 1) as f32;
         }
+        let doubt = 3.0 / (3.0 + profile.orders as f32);
         if profile.orders < FEW_ORDERS {
-            self.borrow(&neighbours, 3.0 / (3.0 + profile.orders as f32));
+            self.borrow(&neighbours, doubt);
         }
-        self.follow_groups(anchor, &profile);
+        self.follow_groups(anchor, &profile, doubt);
     }
 
     /// Follows the links of a product's neighbours, as far as its own are in `doubt`.
@@ -323,7 +331,7 @@ impl<'a> Gathered<'a> {
         }
     }
 
-    fn follow_groups(&mut self, anchor: Node, profile: &Profile) {
+    fn follow_groups(&mut self, anchor: Node, profile: &Profile, doubt: f32) {
         for (level, group) in levels(profile) {
             let sum = self.groups.entry(group);
             sum.level = level;
@@ -338,6 +346,7 @@ impl<'a> Gathered<'a> {
                 let sum = self.groups.entry(link.to);
                 sum.level = level;
                 sum.confidence += link.confidence;
+                sum.cold_confidence += doubt * link.confidence;
                 sum.affinity += link.affinity;
                 sum.best_link.raise(link.affinity, anchor.0);
             }

@@ -13,7 +13,8 @@ use crate::catalogue::Node;
 
 /// The most orders that are practised on.
 const MOST_ORDERS: usize = 4000;
-/// A shop with fewer than this practises on each order several times, split anew, up to a limit.
+/// A shop with fewer than this, and fewer than it has products, practises on each order several
+/// times, split anew.
 const WANTED_ORDERS: usize = 3000;
 const MOST_PASSES: usize = 6;
 /// The share of the orders that one round holds out, and the most rounds.
@@ -61,7 +62,8 @@ enum Exercise {
 /// Holds out one stretch of orders after another, latest first, until there are lessons enough.
 pub fn lessons(known: Knowledge, whole: Sample) -> Vec<Lesson> {
     let stretch = (whole.days.len() as f32 * HELD_OUT).ceil() as usize;
-    let passes = (WANTED_ORDERS / (stretch * ROUNDS)).clamp(1, MOST_PASSES);
+    let wanted = WANTED_ORDERS.min(whole.catalogue.len());
+    let passes = (wanted / (stretch * ROUNDS)).clamp(1, MOST_PASSES);
     let (mut lessons, mut used) = (Vec::new(), 0);
     for round in 1..=ROUNDS {
         let Some(start @ 1..) = whole.days.len().checked_sub(round * stretch) else { break };
@@ -163,7 +165,7 @@ impl Teacher<'_> {
         let mut barred = basket.to_vec();
         if exercise == Exercise::Explore {
             barred.extend(
-                gathered.products.iter().filter(|held| held.1.times > 0.0).map(|held| Node(held.0)),
+                past.iter().flat_map(|&order| self.known.history.baskets().row(order as usize)),
             );
         }
         let (barred, truth) = (sorted(barred), sorted(truth.to_vec()));

@@ -2,8 +2,8 @@
 //! layer. It is fitted so that what was bought takes the greatest share of a softmax over the
 //! candidates.
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{ArrayView2, ArrayViewMut2};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -17,7 +17,8 @@ const UNITS: usize = 32;
 const LESSONS_FOR_UNITS: usize = 1000;
 const BATCH: usize = 16;
 const EPOCHS: usize = 6;
-const FEWEST_STEPS: usize = 300;
+/// Few lessons get more epochs, to come near this many steps.
+const WANTED_STEPS: usize = 150;
 const LEARNING_RATE: f32 = 0.01;
 /// How many lessons' worth of pull there is towards the prior, on the sum and on the other units.
 const SUM_PULL: f32 = 40.0;
@@ -42,12 +43,14 @@ impl Default for Network {
     }
 }
 
-fn matrix(values: &[f32], columns: usize) -> ArrayView2<'_, f32> {
-    ArrayView2::from_shape((values.len() / columns, columns), values).expect("whole rows")
+/// Rows of this width, as the columns of a matrix.
+fn matrix(values: &[f32], width: usize) -> MatRef<'_, f32> {
+    MatRef::from_column_major_slice(values, width, values.len() / width)
 }
 
-fn matrix_mut(values: &mut [f32], columns: usize) -> ArrayViewMut2<'_, f32> {
-    ArrayViewMut2::from_shape((values.len() / columns, columns), values).expect("whole rows")
+fn add_product(sum: &mut [f32], left: MatRef<f32>, right: MatRef<f32>) {
+    let sum = MatMut::from_column_major_slice_mut(sum, left.nrows(), right.ncols());
+    matmul(sum, Accum::Add, left, right, 1.0, Par::Seq);
 }
 
 /// The score of each row; `units` is left holding their rectified units.
@@ -58,7 +61,7 @@ fn forward(weights: &[f32], rows: &[Signals], units: &mut Vec<f32>) -> Vec<f32> 
     units.clear();
     rows.iter().for_each(|_| units.extend_from_slice(biases));
     let signals = matrix(bytemuck::cast_slice(rows), COUNT);
-    general_mat_mul(1.0, &signals, &matrix(inputs, width), 1.0, &mut matrix_mut(units, width));
+    add_product(units, matrix(inputs, width), signals);
     let score = |units: &mut [f32]| {
         let sum = std::mem::take(&mut units[0]);
         units.iter_mut().for_each(|unit| *unit = unit.max(0.0));
@@ -86,8 +89,11 @@ impl Network {
         }
         let mut slopes = vec![Signals::default(); rows.len()];
         let inputs = matrix(&weights[..COUNT * width], width);
-        let mut product = matrix_mut(bytemuck::cast_slice_mut(&mut slopes), COUNT);
-        general_mat_mul(1.0, &matrix(&units, width), &inputs.t(), 0.0, &mut product);
+        add_product(
+            bytemuck::cast_slice_mut(&mut slopes),
+            inputs.transpose(),
+            matrix(&units, width),
+        );
         slopes
     }
 
@@ -116,7 +122,7 @@ impl Network {
         let mean_weight =
             lessons.iter().map(|l| l.weight * l.bought as f32).sum::<f32>() / lessons.len() as f32;
 
-        let epochs = EPOCHS.max(FEWEST_STEPS / lessons.len().div_ceil(BATCH));
+        let epochs = (WANTED_STEPS / lessons.len().div_ceil(BATCH)).clamp(EPOCHS, 4 * EPOCHS);
         let steps = (epochs * lessons.len().div_ceil(BATCH)) as f32;
         let (mut gradient, mut units) = (vec![0.0; weights.len()], Vec::new());
         let (mut moments, mut step) = (vec![(0.0f32, 0.0f32); weights.len()], 0);
@@ -195,11 +201,5 @@ fn backward(weights: &[f32], lesson: &Lesson, units: &mut Vec<f32>, gradient: &m
         units[0] = slope;
     }
     let signals = matrix(bytemuck::cast_slice(&lesson.rows), COUNT);
-    general_mat_mul(
-        1.0,
-        &signals.t(),
-        &matrix(units, width),
-        1.0,
-        &mut matrix_mut(to_inputs, width),
-    );
+    add_product(to_inputs, matrix(units, width), signals.transpose());
 }

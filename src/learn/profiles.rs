@@ -27,6 +27,8 @@ pub struct Profile {
     pub groups: Membership,
     /// The orders that hold it.
     pub orders: u32,
+    /// Its share of its class's sales.
+    pub share: f32,
     /// The signals that no request changes, in [`STEP`]s.
     pub standing: [u16; STANDING],
 }
@@ -179,5 +181,10 @@ fn profile(
     signals[Signal::FamilySales] = family.season / (family.members + 1.0);
     compress(&mut signals.0[..STANDING]);
     let standing = std::array::from_fn(|signal| (signals.0[signal] / STEP) as u16);
-    Profile { groups, orders: own.orders as u32, standing }
+    Profile {
+        groups,
+        orders: own.orders as u32,
+        share: (own.season + 0.5) / (class.season + 0.5 * class.members.max(1.0)),
+        standing,
+    }
 }

@@ -100,7 +100,7 @@ impl Gathered<'_> {
                     if level == CLASS { &statistics.class_links } else { &statistics.line_links };
                 let both = links.row(from as usize).iter().find(|link| link.to == to)?.orders;
                 let all = statistics.group_orders.get(from as usize);
-                Some(format!("{own} is in {} {} with {other}", share(both, all), noun(all)))
+                Some(format!("{own}: in {} {} with {other}", share(both, all), noun(all)))
             }),
             Source::Alike if tally.likeness > 0.0 => {
                 Some(format!("like {} in the basket", self.name(tally.most_alike.number)))

@@ -12,6 +12,8 @@ use crate::columns::{Column, Lists, persisted};
 const MOST_BUYERS: usize = 100;
 const MOST_USUAL: usize = 48;
 const NEAREST_SHOPPERS: usize = 16;
+/// A shopper less likely than this is not followed.
+const LEAST_CHANCE: f32 = 0.02;
 /// Lines added to every shopper's, so that one small order makes nobody a devotee.
 const EXTRA_LINES: f32 = 10.0;
 /// The log-odds that the basket is like nobody's.
@@ -100,6 +102,9 @@ impl Shoppers {
         let total: f32 = all.map(|odds| (odds - top).exp()).sum();
         for near in nearest {
             let chance = (near.weight - top).exp() / total;
+            if chance < LEAST_CHANCE {
+                break;
+            }
             self.usual
                 .row(near.number as usize)
                 .iter()

@@ -84,6 +84,10 @@ signals! {
     ClassAffinity: Classes, 0.03, 0.1;
     BestClassAffinity: Classes, 0.03, 0.1;
     ClassConfidence: Classes, 0.05, 0.0;
+    /// The confidence in its class times its share of that class: from the whole basket, and from
+    /// the products of the basket that have few sales.
+    ClassChance: Classes, 0.02, 0.15;
+    ColdClassChance: Classes, 0.02, 0.4;
     Likeness: Alike, 0.1, 0.2;
     BestLikeness: Alike, 0.1, 0.2;
     /// Likeness to the basket by rank among each item's neighbours.
