@@ -9,12 +9,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+import pandas as pd
+from implicit.als import AlternatingLeastSquares
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
 import yardstick
 from harness import Bench, Run, timed
-from implicit.als import AlternatingLeastSquares  # type: ignore[import-untyped]
-from scipy import sparse  # type: ignore[import-untyped, unused-ignore]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 
 def from_files(bench: Bench, folder: Path, *orders: Path) -> Run:
