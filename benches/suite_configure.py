@@ -20,6 +20,11 @@ board,memory_type,in,cpu,memory_types,,
 ram,memory_type,equals,board,memory_type,,
 ram,module,in,board,modules,,
 board,form_factor,in,case,form_factors,,
+ram,sticks,at_most,board,slots,,
+ram,capacity,at_most,board,max_memory,,
+ram,buffering,equals,board,buffering,,
+cooler,height,at_most,case,max_height,,
+psu,psu_form,in,case,psu_forms,,
 gpu,length,at_most,case,max_length,,
 cpu,power,sum_at_most,psu,wattage,1.25,75
 gpu,power,sum_at_most,psu,wattage,1.25,
@@ -56,19 +61,29 @@ def attributes(kind: str, part: dict[str, Any]) -> tuple[dict[str, Any], float]:
         return values | {"cores": cores}, 40 + 25 * cores
     if kind == "board":
         values = {"socket": get("socket"), "form_factor": get("form_factor"), "modules": MODULES}
-        return values | {"memory_type": (memory or {}).get("ram_type")}, 150
+        limits = {"memory_type": "ram_type", "slots": "slots", "max_memory": "max"}
+        values |= {name: (memory or {}).get(key) for name, key in limits.items()}
+        return values | {"buffering": "Registered" if get("socket") == "sTR5" else "Unbuffered"}, 150
     if kind == "ram":
         values = {"memory_type": get("ram_type"), "module": get("form_factor")}
+        values |= {"sticks": (get("modules") or {}).get("quantity"), "buffering": get("registered")}
         return values | {"capacity": get("capacity")}, 10 + 3 * (get("capacity") or 1)
     if kind == "case":
-        factors = get("supported_motherboard_form_factors")
-        return {"form_factors": factors, "max_length": get("max_video_card_length")}, 100
+        usual = ["ATX"] if "Tower" in (get("form_factor") or "") else None
+        return {
+            "form_factors": get("supported_motherboard_form_factors"),
+            "psu_forms": get("supported_power_supply_form_factors") or usual,
+            "max_length": get("max_video_card_length"),
+            "max_height": get("max_cpu_cooler_height"),
+        }, 100
     if kind == "psu":
-        return {"wattage": get("wattage")}, 20 + (get("wattage") or 500) / 8
+        return {"wattage": get("wattage"), "psu_form": get("form_factor")}, (get("wattage") or 0) / 8 + 20
     if kind == "gpu":
         values = {"power": get("tdp"), "length": get("length"), "vram": round(memory or 0)}
         return values, 40 + 45 * (memory or 1)
-    return {"sockets": get("cpu_sockets")}, 50
+    # The cases do not say which radiators they take, so only air coolers are known to fit.
+    height = None if get("water_cooled") else get("height")
+    return {"sockets": get("cpu_sockets"), "height": height}, 50
 
 
 def read_parts(folder: Path, rng: random.Random, step: int) -> list[Part]:
@@ -133,7 +148,9 @@ def cp_sat(parts: list[Part], prefer: str | None, budget: int | None) -> tuple[i
         right = holders(rule["other_class"], rule["other_attribute"])
         for token, flags in holders(rule["class"], rule["attribute"]).items():
             model.add(cp_model.LinearExpr.sum(flags) <= cp_model.LinearExpr.sum(right[token]))
-    model.add(amount("gpu", "length") <= amount("case", "max_length"))
+    for rule in (rule for rule in rules if rule["test"] == "at_most"):
+        limit = amount(rule["other_class"], rule["other_attribute"])
+        model.add(amount(rule["class"], rule["attribute"]) <= limit)
     load = amount("cpu", "power", 125) + amount("gpu", "power", 125) + 7500
     model.add(load <= amount("psu", "wattage"))
 

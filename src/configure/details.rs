@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::rules::Fault;
-use super::source::{instances, named};
+use super::source::{described, instances, named};
 use crate::catalogue::{Catalogue, Node};
 use crate::rdf::iri;
 use crate::rdf::vocab::gw;
@@ -53,7 +53,7 @@ impl Details {
             }
             let mut met_by = Vec::new();
             for part in graph.objects(need, gw::MET_BY) {
-                match named(catalogue, part) {
+                match described(catalogue, part) {
                     Some(part) => met_by.push(part),
                     None => fault(
                         format!(

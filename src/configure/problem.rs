@@ -151,7 +151,8 @@ impl<'a> Problem<'a> {
         // Each part with its price, lineage and needs.
         let (mut found, mut fixed, mut seen) =
             (Vec::new(), Vec::<Pick>::new(), FxHashMap::default());
-        let is_unlisted = !catalogue.is_class(wish.target) && !wish.with.contains(&wish.target);
+        let is_unlisted =
+            catalogue.is_product(catalogue.group(wish.target)) && !wish.with.contains(&wish.target);
         for &node in is_unlisted.then_some(&wish.target).into_iter().chain(wish.with) {
             let part = *seen.entry(node).or_insert(found.len());
             if part == found.len() {

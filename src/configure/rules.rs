@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::source::{instances, named};
+use super::source::{described, instances};
 use super::{Details, Source};
 use crate::catalogue::{Catalogue, LookupError, Prefer, attribute_key};
 use crate::columns::{Json, persisted};
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
 
     fn class(&mut self, property: &str) -> Option<(u32, String)> {
         let (catalogue, term) = (self.catalogue, self.required(property)?);
-        let class = named(catalogue, term);
+        let class = described(catalogue, term);
         if class.is_none() {
             let name = self.spelt(term);
             let problem = catalogue.find(&name, Prefer::Class).map_or_else(

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::catalogue::{Attribute, Catalogue, LookupError, Node, Prefer, fold};
+use crate::catalogue::{Attribute, Catalogue, Kind, LookupError, Node, Prefer, fold};
 use crate::encode::{Quantity, Value};
 use crate::rdf::TermId;
 
@@ -92,13 +92,17 @@ pub fn named(catalogue: &Catalogue, term: TermId) -> Option<Node> {
             .ok()?
     };
     let by_text = || catalogue.try_find(catalogue.text(term), Prefer::Class).ok()?;
-    let found = match catalogue.graph().terms.as_iri(term) {
+    match catalogue.graph().terms.as_iri(term) {
         Some(iri) => {
             catalogue.node_of(term).or_else(|| crate::rdf::iri::is_minted(iri).then(by_words)?)
         }
         None => by_text(),
-    };
-    found.filter(|&node| catalogue.kind(node) != crate::catalogue::Kind::Undescribed)
+    }
+}
+
+/// As [`named`], if the catalogue describes it.
+pub fn described(catalogue: &Catalogue, term: TermId) -> Option<Node> {
+    named(catalogue, term).filter(|&node| catalogue.kind(node) != Kind::Undescribed)
 }
 
 /// The position of each statement that makes something an instance of `class`, with that thing.

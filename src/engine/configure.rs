@@ -199,7 +199,7 @@ fn answer(
         Err(reason) => return none(reason, notes),
     };
     let listed = |build| items(catalogue, &problem, target, &with, build);
-    if !catalogue.is_class(target) && !with.contains(&target) {
+    if catalogue.is_product(catalogue.group(target)) && !with.contains(&target) {
         notes.push(format!("{name} itself is not in the total; add it with --with"));
     }
     let gap = solution.best.gap.map(|gap| {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Code, Finding};
 use crate::catalogue::{Catalogue, Node};
+use crate::rdf::vocab::{gw, rdf, rdfs};
 use crate::rdf::{Graph, TermId, Terms, iri};
 
 /// A suggestion scans every name, so a large catalogue gets fewer of them.
@@ -32,9 +33,7 @@ pub fn place(graph: &Graph, position: Option<usize>) -> (Option<String>, Option<
 /// A finding about `focus`, one of `terms`, with no place yet.
 pub fn about(code: Code, terms: &Terms, focus: Option<TermId>, message: String) -> Finding {
     let id = |term| match terms.as_iri(term) {
-        Some(iri) if !iri.starts_with(crate::rdf::vocab::gw::NS) => {
-            iri::minted_id(iri).unwrap_or(iri.into()).into()
-        }
+        Some(iri) if !iri.starts_with(gw::NS) => iri::minted_id(iri).unwrap_or(iri.into()).into(),
         None if terms.is_blank(term) => terms.get(term).to_string(),
         _ => terms.text(term).to_owned(),
     };
@@ -151,13 +150,11 @@ impl<'a> Findings<'a> {
                 self.terms_of(start).flat_map(|term| graph.positions(term)).map(|&at| at as usize);
             { positions }.find(|&position| {
                 let said = graph.statement(position);
-                let is_hierarchy = matches!(
-                    &*iri::local_name(graph.terms.text(said.predicate)),
-                    "type" | "subClassOf"
-                );
+                let is_hierarchy =
+                    || matches!(graph.terms.text(said.predicate), rdf::TYPE | rdfs::SUB_CLASS_OF);
                 match graph.terms.is_blank(said.object) {
                     true => graph.about(said.object).any(|inner| is_end(inner.object)),
-                    false => !is_hierarchy && is_end(said.object),
+                    false => is_end(said.object) && !is_hierarchy(),
                 }
             })
         };

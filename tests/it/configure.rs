@@ -136,6 +136,24 @@ fn a_rule_that_cannot_be_read_stops_every_build() {
 }
 
 #[test]
+fn a_build_needs_no_table_of_classes_and_picks_among_variants() {
+    let shirts = "Handle,Title,Type,Option1 Name,Option1 Value,Variant SKU,Variant Price\n\
+        tee,Tee,Shirt,Colour,Red,tee-red,9\ntee,,,,Blue,tee-blue,11\n\
+        cap,Cap,Hat,Colour,Blue,cap-blue,5\n";
+    let scratch = Scratch::loaded(&[
+        ("products.csv", shirts),
+        ("needs.csv", "id,need,quantity\noutfit,Shirt,2\noutfit,Hat,\n"),
+        (
+            "rules.csv",
+            "class,attribute,test,other_class,other_attribute\nShirt,colour,equals,Hat,colour\n",
+        ),
+    ]);
+    let answer = scratch.json(&["configure", "outfit"]);
+    assert!(ids(&answer).contains(&"tee-blue") && answer["total"] == 27.0, "{answer}");
+    assert_has(&scratch.error(&["configure", "outfit", "--with", "tee"]), &["tee-red", "tee-blue"]);
+}
+
+#[test]
 fn taste_chooses_the_part() {
     let scratch = Scratch::loaded(&[
         ("classes.csv", "id,name,is-a,need\noutfit,Outfit,,shirt\nshirt,Shirt,,\nhat,Hat,,\n"),

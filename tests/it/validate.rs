@@ -261,20 +261,31 @@ fn shapes_that_cannot_be_used_end_with_their_place_and_cause() {
         ("sh:nodeKind sh:Number .", "sh:nodeKind"),
         (&format!("sh:property :S0 . {doubling} :S60 sh:path :p ."), "nested more than 100 deep"),
         (&select("$this :p"), "not valid SPARQL"),
-        (&select("?a ?b ?c . ?d ?e ?f . ?g ?h ?i . FILTER (?c + ?f + ?i < 0)"), "time limit"),
+        (&select("?a ?b ?c . ?d ?e ?f . ?g ?h ?i . FILTER (?c + ?f + ?i < 0)"), "many times over"),
         (
             &select("FILTER EXISTS { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . FILTER (?c + ?f + ?i < 0) }"),
-            "time limit",
+            "many times over",
         ),
     ] {
         let scratch = folder(&[
             ("data.ttl", &data),
             ("shapes.ttl", &format!(":S sh:targetNode :n1 ; {shape}")),
         ]);
-        let message =
-            scratch.error(&["validate", "data.ttl", "--shapes", "shapes.ttl", "--time-limit", "1"]);
+        let message = scratch.error(&["validate", "data.ttl", "--shapes", "shapes.ttl"]);
         assert_has(&message, &["shapes.ttl:", cause]);
     }
+    for shape in ["sh:class :C .", &select("$this :p 5")] {
+        let scratch =
+            folder(&[("data.ttl", &format!("{data} :S sh:targetSubjectsOf :p ; {shape}"))]);
+        assert_has(&scratch.error(&["validate", "data.ttl", "--time-limit", "0"]), &["time limit"]);
+    }
+}
+
+#[test]
+fn patterns_subtract_classes_as_xpath_does() {
+    let shapes = ":S sh:targetNode \"bcd\" , \"bad\" ; sh:pattern \"^[a-z-[aeiou]]+$\" .";
+    let report = folder(&[("a.ttl", shapes)]).run(&["validate", "a.ttl", "--json"]).json();
+    assert_eq!(brief(&report), ["shacl-core bad 2"]);
 }
 
 /// The native constraints and SPARQL share no code, so each checks the other, across batches.

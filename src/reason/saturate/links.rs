@@ -119,10 +119,9 @@ impl Saturation<'_> {
     fn apply(&mut self, from: Thing, role: Role, to: Thing, limit: Limit, proofs: [Proof; 2]) {
         match limit {
             Limit::AllAre(range) if self.is_literal(to) => {
-                if self.concepts.holds(range, to) == Some(false) {
-                    let proof = self.proofs.all(proofs);
-                    self.clash(from, Clash::BadValue(role, to), proof);
-                }
+                let Some(false) = self.concepts.holds(range, to) else { return };
+                let proof = self.proofs.all(proofs);
+                self.clash(from, Clash::BadValue(role, to), proof);
             }
             Limit::AllAre(class) if !self.members.contains_key(&(to, class)) => {
                 let proof = self.proofs.all(proofs);

@@ -31,7 +31,6 @@ pub fn repeated_rows(findings: &mut Findings) {
             graph.terms.text(said.subject),
         );
         let is_again = graph.source_of(earlier as usize) == source
-            && first.line != said.line
             && first.object == said.object
             && first.graph == said.graph;
         if is_again && iri::is_minted(text) && graph.source_name(source) != edit::SOURCE {

@@ -21,6 +21,26 @@ const ANY: usize = usize::MAX;
 
 type Read = Result<Option<(Test, String)>, ShapeError>;
 
+/// XPath subtracts character classes as `[a-z-[aeiou]]`, which the regex crate reads as a union.
+fn from_xpath(pattern: &str) -> String {
+    let (mut text, mut depth, mut is_escaped) = (String::new(), 0usize, false);
+    for c in pattern.chars() {
+        match c {
+            '[' if !is_escaped => {
+                text.extend(
+                    (depth > 0 && text.ends_with('-') && !text.ends_with("\\-")).then_some('-'),
+                );
+                depth += 1;
+            }
+            ']' if !is_escaped => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_escaped = c == '\\' && !is_escaped;
+        text.push(c);
+    }
+    text
+}
+
 impl Compiler<'_> {
     pub fn constraints(
         &mut self,
@@ -255,7 +275,7 @@ impl Compiler<'_> {
             ));
         }
         let text = graph.text(value);
-        let text = if flags.contains('q') { regex::escape(text) } else { text.into() };
+        let text = if flags.contains('q') { regex::escape(text) } else { from_xpath(text) };
         let built = RegexBuilder::new(&text)
             .case_insensitive(flags.contains('i'))
             .multi_line(flags.contains('m'))

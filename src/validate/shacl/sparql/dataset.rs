@@ -11,26 +11,42 @@ use super::prebind::COLUMN;
 use crate::rdf::{Index, TermId};
 use crate::sparql::{Dataset, Held};
 use crate::validate::shacl::ShapesGraph;
+use crate::validate::shacl::check::TOO_SLOW;
 
-#[derive(Debug, thiserror::Error)]
-#[error("the time limit has passed")]
-pub struct TimeUp;
+/// Why a query was stopped, as the end of a sentence about it.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("{TOO_SLOW}")]
+    Late,
+    #[error("reads the data many times over for one node; tie its patterns to $this")]
+    Runaway,
+}
 
-#[derive(Clone)]
-struct Clock {
+/// Counts a query's steps. Their limit for one node also bounds what a sort or join can hoard.
+pub struct Clock {
     deadline: Instant,
-    steps: Rc<Cell<u32>>,
+    most_steps: usize,
+    steps: Cell<usize>,
+    /// The count when the query came to its current node.
+    start: Cell<usize>,
+    /// Kept, since expressions swallow errors.
+    pub stop: Cell<Option<Stop>>,
 }
 
 impl Clock {
-    fn tick(&self) -> Result<(), TimeUp> {
-        let steps = self.steps.get();
-        if steps.is_multiple_of(1024) && Instant::now() > self.deadline {
-            // Every later step fails too, since expressions swallow errors.
-            return Err(TimeUp);
+    pub fn new(data: &Index, deadline: Instant) -> Rc<Self> {
+        let (steps, start, stop) = Default::default();
+        Rc::new(Self { deadline, most_steps: 2_000_000 + 10 * data.len(), steps, start, stop })
+    }
+
+    fn tick(&self) -> Result<(), Stop> {
+        let steps = self.steps.replace(self.steps.get() + 1);
+        if steps - self.start.get() > self.most_steps {
+            self.stop.set(Some(Stop::Runaway));
+        } else if steps.is_multiple_of(1024) && Instant::now() > self.deadline {
+            self.stop.set(Some(Stop::Late));
         }
-        self.steps.set(steps.wrapping_add(1));
-        Ok(())
+        self.stop.get().map_or(Ok(()), Err)
     }
 }
 
@@ -38,7 +54,7 @@ pub struct Bound<'a> {
     shapes: &'a ShapesGraph,
     data: Dataset<'a>,
     rows: &'a [Vec<TermId>],
-    clock: Clock,
+    clock: Rc<Clock>,
 }
 
 impl<'a> Bound<'a> {
@@ -46,18 +62,18 @@ impl<'a> Bound<'a> {
         shapes: &'a ShapesGraph,
         index: &'a Index,
         rows: &'a [Vec<TermId>],
-        deadline: Instant,
+        clock: Rc<Clock>,
     ) -> Self {
         let data = Dataset { terms: shapes.terms(), index };
-        Self { shapes, data, rows, clock: Clock { deadline, steps: Rc::default() } }
+        Self { shapes, data, rows, clock }
     }
 }
 
-type Quads<'a> = Box<dyn Iterator<Item = Result<InternalQuad<Held>, TimeUp>> + 'a>;
+type Quads<'a> = Box<dyn Iterator<Item = Result<InternalQuad<Held>, Stop>> + 'a>;
 
 impl<'a> QueryableDataset<'a> for Bound<'a> {
     type InternalTerm = Held;
-    type Error = TimeUp;
+    type Error = Stop;
 
     fn internal_quads_for_pattern(
         &self,
@@ -65,7 +81,7 @@ impl<'a> QueryableDataset<'a> for Bound<'a> {
         predicate: Option<&Held>,
         object: Option<&Held>,
         graph: Option<Option<&Held>>,
-    ) -> impl Iterator<Item = Result<InternalQuad<Held>, TimeUp>> + use<'a> {
+    ) -> impl Iterator<Item = Result<InternalQuad<Held>, Stop>> + use<'a> {
         if let Err(late) = self.clock.tick() {
             return Box::new(std::iter::once(Err(late))) as Quads<'a>;
         }
@@ -74,13 +90,14 @@ impl<'a> QueryableDataset<'a> for Bound<'a> {
             && let Some(Ok(column)) = iri.as_str().strip_prefix(COLUMN).map(str::parse::<usize>)
         {
             // A row goes by its number, in the guise of a term that is never shown.
-            let (rows, predicate) = (self.rows, predicate.clone());
+            let (rows, predicate, clock) = (self.rows, predicate.clone(), self.clock.clone());
             let numbers = if let Some(Held::Stored(row)) = subject {
                 row.0..row.0 + 1
             } else {
                 0..rows.len() as u32
             };
             return Box::new(numbers.filter_map(move |row| {
+                clock.start.set(clock.steps.get());
                 let object = Held::Stored(*rows.get(row as usize)?.get(column)?);
                 Some(Ok(InternalQuad {
                     subject: Held::Stored(TermId(row)),
@@ -105,12 +122,12 @@ impl<'a> QueryableDataset<'a> for Bound<'a> {
         ))
     }
 
-    fn internalize_term(&self, term: Term) -> Result<Held, TimeUp> {
+    fn internalize_term(&self, term: Term) -> Result<Held, Stop> {
         let Ok(term) = self.data.internalize_term(term);
         self.clock.tick().map(|()| term)
     }
 
-    fn externalize_term(&self, term: Held) -> Result<Term, TimeUp> {
+    fn externalize_term(&self, term: Held) -> Result<Term, Stop> {
         let Ok(term) = self.data.externalize_term(term);
         self.clock.tick().map(|()| term)
     }

@@ -154,7 +154,7 @@ impl Rewriter<'_> {
     }
 
     /// The evaluator multiplies out unrelated patterns in memory, where no time limit reaches.
-    /// Matched in turn, each of their rows passes through the dataset, which watches the clock.
+    /// Matched in turn, each of their rows passes through the dataset, which counts them.
     fn split(&self, patterns: Vec<TriplePattern>) -> GraphPattern {
         let mut groups: Vec<(Vec<String>, Vec<TriplePattern>)> = Vec::new();
         let bound: Vec<_> = self.bound.iter().map(Variable::to_string).collect();

@@ -8,10 +8,10 @@ use regex::{Captures, NoExpand, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spareval::{QueryEvaluator, QueryResults, QuerySolution};
 
-use super::dataset::Bound;
+use super::dataset::{Bound, Clock};
 use super::prebind;
 use crate::rdf::TermId;
-use crate::validate::shacl::check::TOO_SLOW;
+
 use crate::validate::shacl::{Path, ShapeError, ShapesGraph, short};
 
 /// More answers than this for one batch are taken for a mistake in the query.
@@ -93,13 +93,18 @@ impl Query {
                 .collect(),
             false => batch.iter().map(|&focus| row(&[focus])).collect(),
         };
-        let failed = |error: spareval::QueryEvaluationError| match Instant::now() > deadline {
-            true => format!("has a SPARQL constraint that {TOO_SLOW}"),
-            false => format!("has a SPARQL constraint that failed: {error}"),
+        let clock = Clock::new(data, deadline);
+        let stopped =
+            || clock.stop.get().map(|stop| format!("has a SPARQL constraint that {stop}"));
+        let failed = |error: spareval::QueryEvaluationError| {
+            stopped().unwrap_or_else(|| format!("has a SPARQL constraint that failed: {error}"))
         };
-        let results = QueryEvaluator::new()
-            .prepare(&self.query)
-            .execute(Bound::new(graph, data, &rows, deadline));
+        let results = QueryEvaluator::new().prepare(&self.query).execute(Bound::new(
+            graph,
+            data,
+            &rows,
+            clock.clone(),
+        ));
         let mut answers: FxHashMap<_, _> = batch.iter().map(|&focus| (focus, Vec::new())).collect();
         let QueryResults::Solutions(solutions) = results.map_err(failed)? else {
             return Ok(answers);
@@ -138,7 +143,7 @@ impl Query {
             };
             answers.entry(row[0]).or_default().push(answer);
         }
-        Ok(answers)
+        stopped().map_or(Ok(answers), Err)
     }
 
     fn selected(&self, graph: &ShapesGraph, solution: &QuerySolution) -> Answer {
