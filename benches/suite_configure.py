@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import Bench, Run, timed
 from ortools.sat.python import cp_model
+
+from harness import Bench, Run, timed
 
 NEEDS = "id,name,is-a,need\npc,PC,,cpu;board;ram;case;psu;gpu;cooler\n"
 RULES = """class,attribute,test,other_class,other_attribute,factor,plus
@@ -63,7 +64,9 @@ def attributes(kind: str, part: dict[str, Any]) -> tuple[dict[str, Any], float]:
         values = {"socket": get("socket"), "form_factor": get("form_factor"), "modules": MODULES}
         limits = {"memory_type": "ram_type", "slots": "slots", "max_memory": "max"}
         values |= {name: (memory or {}).get(key) for name, key in limits.items()}
-        return values | {"buffering": "Registered" if get("socket") == "sTR5" else "Unbuffered"}, 150
+        return values | {
+            "buffering": "Registered" if get("socket") == "sTR5" else "Unbuffered"
+        }, 150
     if kind == "ram":
         values = {"memory_type": get("ram_type"), "module": get("form_factor")}
         values |= {"sticks": (get("modules") or {}).get("quantity"), "buffering": get("registered")}
@@ -77,7 +80,9 @@ def attributes(kind: str, part: dict[str, Any]) -> tuple[dict[str, Any], float]:
             "max_height": get("max_cpu_cooler_height"),
         }, 100
     if kind == "psu":
-        return {"wattage": get("wattage"), "psu_form": get("form_factor")}, (get("wattage") or 0) / 8 + 20
+        return {"wattage": get("wattage"), "psu_form": get("form_factor")}, (
+            get("wattage") or 0
+        ) / 8 + 20
     if kind == "gpu":
         values = {"power": get("tdp"), "length": get("length"), "vram": round(memory or 0)}
         return values, 40 + 45 * (memory or 1)

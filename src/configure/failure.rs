@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::search::{self, Aim, Goal, Miss};
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Kind};
 use crate::money::Money;
 
 const LISTED: usize = 3;
@@ -73,6 +73,9 @@ fn unmet_needs(catalogue: &Catalogue, problem: &Problem) -> String {
     let words = |&number: &u32| {
         let need = problem.need(number);
         let lack = match (most_stock[number as usize], need.unpriced) {
+            _ if catalogue.kind(need.to) == Kind::Undescribed => {
+                "no class or product is called that".into()
+            }
             (0, 0) => "no product for it is available".into(),
             (0, _) => "no available product for it has a price".into(),
             _ => format!("no product for it has {} in stock", need.detail.quantity),

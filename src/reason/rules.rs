@@ -297,6 +297,13 @@ impl Rules {
             Expression::Some(role, class) => {
                 self.conclusion(concepts, class);
                 self.add(concept, Rule::Exists(role, class));
+                let is_facet = |&part: &Concept| {
+                    matches!(concepts.expression(part), Some(Expression::Facet(..)))
+                };
+                if matches!(concepts.expression(class), Some(Expression::And(parts)) if parts.iter().any(is_facet))
+                {
+                    self.skipped.insert("whether a range of numbers or dates holds any value");
+                }
             }
             Expression::All(role, class) => {
                 self.limit(concepts, concept, role, Limit::AllAre(class), Proof::NONE);

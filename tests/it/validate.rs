@@ -260,7 +260,8 @@ fn shapes_that_cannot_be_used_end_with_their_place_and_cause() {
         ("sh:path _:loop . _:loop sh:inversePath _:loop .", "contains itself"),
         ("sh:nodeKind sh:Number .", "sh:nodeKind"),
         (&format!("sh:property :S0 . {doubling} :S60 sh:path :p ."), "nested more than 100 deep"),
-        (&select("$this :p"), "not valid SPARQL"),
+        (&select("$this ?p"), "not valid SPARQL"),
+        (&select("$this ex:p 5"), "uses a prefix"),
         (&select("?a ?b ?c . ?d ?e ?f . ?g ?h ?i . FILTER (?c + ?f + ?i < 0)"), "many times over"),
         (
             &select("FILTER EXISTS { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . FILTER (?c + ?f + ?i < 0) }"),
@@ -274,7 +275,7 @@ fn shapes_that_cannot_be_used_end_with_their_place_and_cause() {
         let message = scratch.error(&["validate", "data.ttl", "--shapes", "shapes.ttl"]);
         assert_has(&message, &["shapes.ttl:", cause]);
     }
-    for shape in ["sh:class :C .", &select("$this :p 5")] {
+    for shape in ["sh:class :C .", &select("$this ?p 5")] {
         let scratch =
             folder(&[("data.ttl", &format!("{data} :S sh:targetSubjectsOf :p ; {shape}"))]);
         assert_has(&scratch.error(&["validate", "data.ttl", "--time-limit", "0"]), &["time limit"]);

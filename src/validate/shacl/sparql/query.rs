@@ -64,7 +64,12 @@ impl Query {
             context.filter(|given| text.contains(given.0)).map(|(name, term)| (name.into(), term)),
         );
         let query = crate::sparql::parse(&(super::prefixes(graph, node)? + &text));
-        let query = query.map_err(|error| fault(error.to_string()))?;
+        let query = query.map_err(|error| match error.to_string() {
+            text if text.contains("Prefix not found") => {
+                fault("it uses a prefix that neither it nor its sh:prefixes declares".into())
+            }
+            text => fault(text.lines().next().unwrap_or_default().into()),
+        })?;
         let is_ask = matches!(query, spargebra::Query::Ask { .. });
         let names = ["this"]
             .into_iter()
