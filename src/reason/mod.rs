@@ -13,7 +13,7 @@ mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use audit::{Audit, Contradiction, audit};
+pub use audit::audit;
 pub use manchester::{axiom_text, term_text};
 
 use crate::rdf::vocab::{owl, rdf, rdfs, xsd};

@@ -18,7 +18,7 @@ fn graph(turtle: &str) -> Graph {
     builder.finish()
 }
 
-fn audited(graph: &Graph) -> Audit {
+fn audited(graph: &Graph) -> audit::Audit {
     audit(graph, &|term| term, allowance(graph))
 }
 
