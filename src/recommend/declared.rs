@@ -3,14 +3,14 @@
 //! The paper sorts by degree. Here the needs take turns, so that ten buns never crowd out the
 //! sauce, and a need that is already met is dropped.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::lookalikes::{add_lookalikes, likeness};
 use super::queues::{Candidate, Queues, order};
 use super::variety::Variety;
-use super::{Ask, Pick, Ranking, keep_best};
+use super::{Ask, Pick, Ranking};
 use crate::catalogue::Node;
 use crate::degree::{explain, spell};
-use crate::encode::Taste;
 
 /// The complements of the basket.
 pub fn cspopt(ask: &Ask) -> Ranking {
@@ -22,17 +22,18 @@ pub fn cspopt(ask: &Ask) -> Ranking {
     Ranking { picks, notes }
 }
 
-/// The best product for each unmet direct need of the basket.
-pub fn leaders(ask: &Ask) -> Vec<Pick> {
+/// The best product for each unmet direct need of the basket: the likeliest where there are
+/// `chances`, and otherwise the one most like the basket.
+pub fn leaders(ask: &Ask, chances: impl FnOnce() -> Option<FxHashMap<Node, f32>>) -> Vec<Pick> {
     if ask.catalogue.counts().needs == 0 {
         return Vec::new();
     }
     let taste = ask.encoder.taste(ask.catalogue, ask.basket);
-    in_turns(
-        ask,
-        &mut Queues::new(ask, &taste, ask.basket),
-        Turns { tiers: 1, rounds_a_tier: 1, optional_last: true },
-    )
+    let mut queues = Queues::new(ask, &taste, ask.basket);
+    if queues.tier(0).is_some() {
+        queues.chances = chances();
+    }
+    in_turns(ask, &mut queues, Turns { tiers: 1, rounds_a_tier: 1, optional_last: true })
 }
 
 /// Fills `picks` up to `n` with a few products for each need, direct needs first.
@@ -126,95 +127,15 @@ fn pick(ask: &Ask, queues: &Queues, node: Node) -> Pick {
         ask.queried.filter(|_| !queues.skipped_a_need()).and_then(|queried| queried.get(&node));
     let degree = ask.decay.degree(queried.copied().unwrap_or(step.moves));
     let route = explain(ask.catalogue, &walk.route(&step, step.node));
-    let reason = format!("{route}: degree {}{}", spell(degree), likeness(queues.taste, node));
+    let choice = match &queues.chances {
+        Some(chances) if chances.contains_key(&node) => {
+            "; the likeliest of them, going by orders".into()
+        }
+        Some(_) if ask.history.sales(node) > 0 => "; the best seller of them".into(),
+        _ => likeness(queues.taste, node),
+    };
+    let reason = format!("{route}: degree {}{choice}", spell(degree));
     Pick { node, score: degree * ask.boost(node), reason }
-}
-
-fn likeness(taste: &Taste, node: Node) -> String {
-    let shared = taste.shared(node);
-    if shared.is_empty() {
-        String::new()
-    } else {
-        format!("; shares {}", shared[..shared.len().min(2)].join(", "))
-    }
-}
-
-/// Fills `picks` up to `n` with the products most like the `owned` ones, nearest classes first.
-/// `held` says how those are owned, such as "in the basket".
-pub(super) fn add_lookalikes(
-    ask: &Ask,
-    owned: &[Node],
-    held: &str,
-    variety: &mut Variety,
-    picks: &mut Vec<Pick>,
-) {
-    let catalogue = ask.catalogue;
-    if picks.len() >= ask.n || owned.is_empty() {
-        return;
-    }
-    let taste = ask.encoder.taste(catalogue, owned);
-    let groups = owned.iter().map(|&item| catalogue.group(item));
-    let mut seen: FxHashSet<Node> =
-        picks.iter().map(|pick| pick.node).chain(groups.clone()).collect();
-    // Each class of the ring, with the owned product that lies under it.
-    let own_classes =
-        |item| if catalogue.is_class(item) { vec![item] } else { catalogue.parents(item).to_vec() };
-    let mut ring: Vec<_> = groups
-        .flat_map(|item| own_classes(item).into_iter().map(move |class| (class, item)))
-        .collect();
-    let mut visited = FxHashSet::default();
-    let mut ceiling = picks.iter().map(|pick| pick.score).fold(1.0, f64::min);
-    while picks.len() < ask.n {
-        ring.retain(|&(class, _)| visited.insert(class));
-        let under = |&(class, item): &(Node, Node)| {
-            catalogue
-                .products_under(class)
-                .into_iter()
-                .map(move |product| (product, Some((class, item))))
-        };
-        let pool: Vec<_> = match ring.is_empty() {
-            true => catalogue.products().map(|product| (product, None)).collect(),
-            false => ring.iter().flat_map(under).collect(),
-        };
-        let fresh = pool.into_iter().filter(|&(node, _)| {
-            seen.insert(node) && variety.has_room_for(node) && ask.eligible.allows(node)
-        });
-        let scored = fresh.map(|(node, kin)| {
-            let similarity = taste.similarity(node);
-            let score = ceiling * (1.0 + f64::from(similarity)) / 4.0 * ask.boost(node);
-            (Candidate { node, score, similarity }, kin)
-        });
-        let mut best: Vec<_> =
-            scored.filter(|(candidate, kin)| kin.is_some() || candidate.similarity > 0.0).collect();
-        let (room, mut chosen) = (ask.n - picks.len(), Vec::new());
-        while chosen.len() < room && !best.is_empty() {
-            let mut leading = best.clone();
-            keep_best(&mut leading, 4 * room, |a, b| order(ask, &a.0, &b.0));
-            let last = leading[leading.len() - 1].0;
-            let admitted = leading.into_iter().filter(|found| variety.admit(found.0.node));
-            chosen.extend(admitted.take(room - chosen.len()));
-            best.retain(|found| {
-                order(ask, &found.0, &last).is_gt() && variety.has_room_for(found.0.node)
-            });
-        }
-        picks.extend(chosen.into_iter().map(|(Candidate { node, score, .. }, kin)| {
-            let kin = kin.map_or_else(
-                || format!("like what is {held}"),
-                |(class, item)| {
-                    format!("in {} like {}, {held}", catalogue.name(class), catalogue.name(item))
-                },
-            );
-            Pick { node, score, reason: kin + &likeness(&taste, node) }
-        }));
-        if ring.is_empty() {
-            break;
-        }
-        ring = ring
-            .iter()
-            .flat_map(|&(class, item)| catalogue.parents(class).iter().map(move |&up| (up, item)))
-            .collect();
-        ceiling /= 2.0;
-    }
 }
 
 fn why_short(ask: &Ask, queues: &Queues, owned: &str) -> String {

@@ -1,5 +1,6 @@
 //! The strategies that learn from orders, and what they fall back on where there are none.
 
+use super::lookalikes::add_lookalikes;
 use super::variety::Variety;
 use super::{Ask, Pick, Ranking, Strategy, baselines, declared, merchant};
 use crate::catalogue::Node;
@@ -55,7 +56,7 @@ fn choose(ask: &Ask, strategy: Strategy) -> Strategy {
 pub fn explain(ask: &Ask, strategy: Strategy, product: Node) -> Option<String> {
     let chosen = choose(ask, strategy);
     if chosen == Strategy::Complete {
-        if declared::leaders(ask).iter().any(|pick| pick.node == product) {
+        if leaders(ask).iter().any(|pick| pick.node == product) {
             return None;
         }
         let mut variety = Variety::new(ask.catalogue, ask.basket);
@@ -81,7 +82,7 @@ fn likely(ask: &Ask) -> Ranking {
         add_learned(ask, &mut picks, &mut Variety::unlimited(ask.catalogue), false);
     } else {
         picks = declared::cspopt(ask).picks;
-        declared::add_lookalikes(
+        add_lookalikes(
             ask,
             ask.basket,
             "in the basket",
@@ -92,9 +93,19 @@ fn likely(ask: &Ask) -> Ranking {
     Ranking { picks, notes: Vec::from_iter(fallback_note(ask)) }
 }
 
+fn leaders(ask: &Ask) -> Vec<Pick> {
+    /// Enough that most needs have one of their products among them.
+    const CANDIDATES: usize = 200;
+    declared::leaders(ask, || {
+        let likeliest = || forecast(ask, &|product| ask.eligible.allows(product), CANDIDATES, &[]);
+        let forecast = ask.model.is_fitted().then(likeliest)?;
+        Some(forecast.products.iter().copied().zip(forecast.chances.iter().copied()).collect())
+    })
+}
+
 fn complete(ask: &Ask) -> Ranking {
     let mut variety = Variety::new(ask.catalogue, ask.basket);
-    let mut picks = declared::leaders(ask);
+    let mut picks = leaders(ask);
     picks.iter().for_each(|pick| variety.count(pick.node));
     if !ask.model.is_fitted() {
         if ask.model.has_orders() && ask.catalogue.counts().needs > 0 {
@@ -105,7 +116,7 @@ fn complete(ask: &Ask) -> Ranking {
     if ask.model.has_orders() {
         add_learned(ask, &mut picks, &mut variety, false);
     } else {
-        declared::add_lookalikes(ask, ask.basket, "in the basket", &mut variety, &mut picks);
+        add_lookalikes(ask, ask.basket, "in the basket", &mut variety, &mut picks);
     }
     // The parts are scored on different scales, and scores must fall as the list goes on.
     for place in 1..picks.len() {

@@ -4,6 +4,7 @@ mod baselines;
 pub mod declared;
 pub mod kcrs;
 pub mod learned;
+mod lookalikes;
 pub mod merchant;
 mod queues;
 mod variety;

@@ -16,12 +16,13 @@ use crate::filter::Refusal;
 pub struct Candidate {
     pub node: Node,
     pub score: f64,
-    pub similarity: f32,
+    /// Orders equal scores.
+    pub fit: f32,
 }
 
 /// Best first: by degree, then by likeness to the basket, then by sales.
 pub fn order(ask: &Ask, a: &Candidate, b: &Candidate) -> Ordering {
-    let by_fit = b.score.total_cmp(&a.score).then(b.similarity.total_cmp(&a.similarity));
+    let by_fit = b.score.total_cmp(&a.score).then(b.fit.total_cmp(&a.fit));
     by_fit.then_with(|| ask.by_sales(a.node, b.node))
 }
 
@@ -40,6 +41,8 @@ struct Queue {
 pub struct Queues<'a> {
     ask: &'a Ask<'a>,
     pub taste: &'a Taste<'a>,
+    /// What orders say of the likeliest products, which then counts for more than the taste.
+    pub chances: Option<FxHashMap<Node, f32>>,
     walks: Vec<Walk>,
     /// How many levels of the walks are in the queues.
     levels: u32,
@@ -75,6 +78,7 @@ impl<'a> Queues<'a> {
         Self {
             ask,
             taste,
+            chances: None,
             walks: walks.collect(),
             levels: 0,
             has_ended: false,
@@ -156,6 +160,16 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
         }
     }
 
+    /// Orders products of one degree: by chance, then by sales, and the unsold by the taste.
+    fn fit(&self, product: Node) -> f32 {
+        let Some(chances) = &self.chances else { return self.taste.similarity(product) };
+        match chances.get(&product) {
+            Some(chance) => 2.0 + chance,
+            None if self.ask.history.sales(product) > 0 => 1.5,
+            None => self.taste.similarity(product),
+        }
+    }
+
     /// Ranks the candidates of a queue's nearest unopened level.
     fn open(&mut self, place: usize) {
         let (ask, catalogue) = (self.ask, self.ask.catalogue);
@@ -181,11 +195,7 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
                 match ask.eligible.check(node) {
                     Ok(_) => {
                         let score = ask.decay.degree(moves) * ask.boost(node);
-                        ready.push(Candidate {
-                            node,
-                            score,
-                            similarity: self.taste.similarity(node),
-                        });
+                        ready.push(Candidate { node, score, fit: self.fit(node) });
                     }
                     Err(refusal) => drop(self.refused.entry(refusal).or_default().insert(node)),
                 }

@@ -221,12 +221,13 @@ impl<'a> Counts<'a> {
             && is_forward
             && self.is_general(from, |subclass| self.pairs.contains_key(&(subclass, to)))
             && self.is_general(to, |subclass| self.lifted.contains(&(from, subclass)))
-            && !self.are_substitutes(from, to, evidence.confidence, reverse)
+            && !self.are_substitutes(from, to, evidence, reverse)
     }
 
     /// Variety also puts two things in one basket. Such things are named alike, or are siblings
     /// in a small part of the hierarchy with neither depending on the other.
-    fn are_substitutes(&self, a: Node, b: Node, confidence: f64, reverse: f64) -> bool {
+    fn are_substitutes(&self, a: Node, b: Node, evidence: OrderEvidence, reverse: f64) -> bool {
+        let OrderEvidence { confidence, lift, .. } = evidence;
         let catalogue = self.catalogue;
         let [first, second] = [a, b].map(|node| words(&catalogue.name(node)));
         // Numbered names such as "Class 12" say nothing.
@@ -241,8 +242,10 @@ impl<'a> Counts<'a> {
                 && 2 * catalogue.subtree(*parent).len() <= self.classes
         };
         let prices = self.prices.get(&a).zip(self.prices.get(&b));
-        let depends = (confidence >= 0.45 && confidence >= 1.5 * reverse)
-            || prices.is_some_and(|(a, b)| *a >= DEARER * b);
+        let is_deep = catalogue.lineage(a).len() > 2;
+        let is_close =
+            confidence >= 0.45 && confidence >= 1.5 * reverse && (!is_deep || lift >= 8.0);
+        let depends = is_close || prices.is_some_and(|(a, b)| *a >= DEARER * b);
         catalogue.is_a(a, b)
             || catalogue.is_a(b, a)
             || (is_named(&first) && is_named(&second) && is_alike)
