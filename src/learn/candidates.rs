@@ -73,15 +73,20 @@ impl Gathered<'_> {
         let wanted = least.max(TALLIED);
         let mut keys: Vec<_> =
             self.products.iter().map(|(id, tally)| ranked(promise(tally), id)).collect();
-        let mut rest = &mut keys[..];
+        let (mut rest, mut step) = (&mut keys[..], wanted);
         while !rest.is_empty() && pool.products.len() * 4 < wanted * 3 {
-            let cut = wanted.min(rest.len());
+            let cut = step.min(rest.len());
             if cut < rest.len() {
                 rest.select_nth_unstable(cut);
             }
             let (best, others) = rest.split_at_mut(cut);
-            pool.take(best.iter().map(|&key| Node(unranked(key).number)), cut);
-            rest = others;
+            let room = wanted - pool.products.len();
+            if cut > room {
+                best.sort_unstable();
+            }
+            pool.take(best.iter().map(|&key| Node(unranked(key).number)), room);
+            // A narrow filter passes few, so each step looks further than the last.
+            (rest, step) = (others, 3 * step);
         }
 
         keys.clear();

@@ -23,7 +23,6 @@ const MOST_PAST_LINES: usize = 800;
 /// A customer's taste is that of this many products, the latest.
 const TASTE_PURCHASES: usize = 300;
 /// The days after which a customer's purchase counts half.
-
 const HABIT_DAYS: f32 = 45.0;
 /// How many of a customer's usual products are followed, without a basket and with one.
 const USUAL_ALONE: usize = 20;

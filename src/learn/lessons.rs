@@ -24,6 +24,9 @@ const ROUNDS: usize = 6;
 const ONE_ROUND_LINES: usize = 200_000;
 /// The share of products whose sales are hidden, to learn how to treat new ones.
 const HIDDEN: f64 = 0.08;
+/// In a small catalogue that is too few to learn from, so slices of a stretch each hide others.
+const WANTED_HIDDEN: f64 = 400.0;
+const MOST_SLICES: usize = 8;
 /// The most rows of a lesson that were bought. Of the others, those that look likeliest are all
 /// kept, and the rest are sampled.
 const MOST_BOUGHT: usize = 16;
@@ -61,40 +64,32 @@ enum Exercise {
 
 /// Holds out one stretch of orders after another, latest first, until there are lessons enough.
 pub fn lessons(known: Knowledge, whole: Sample) -> Vec<Lesson> {
-    let stretch = (whole.days.len() as f32 * HELD_OUT).ceil() as usize;
-    let wanted = WANTED_ORDERS.min(whole.catalogue.len());
-    let passes = (wanted / (stretch * ROUNDS)).clamp(1, MOST_PASSES);
-    let (mut lessons, mut used) = (Vec::new(), 0);
-    for round in 1..=ROUNDS {
-        let Some(start @ 1..) = whole.days.len().checked_sub(round * stretch) else { break };
-        if used * 2 >= MOST_ORDERS
-            || (round > 1 && whole.history.baskets().values().len() > ONE_ROUND_LINES)
-        {
-            break;
-        }
-        for pass in 0..passes {
-            let mut random = Pcg64Mcg::seed_from_u64((round + ROUNDS * pass) as u64);
-            let hidden: Vec<_> =
-                whole.memberships.iter().map(|_| random.random_bool(HIDDEN)).collect();
-            let statistics = Statistics::count(
-                Sample { days: &whole.days[..start], hidden: &hidden, ..whole },
-                0,
-            );
-            let teacher = Teacher {
-                known: Knowledge { statistics: &statistics, ..known },
-                hidden: &hidden,
-                start,
-                pass,
-            };
-            let count = stretch.min(MOST_ORDERS);
-            let orders = (0..stretch).into_par_iter();
-            lessons.par_extend(
-                orders.flat_map_iter(|at| {
-                    teacher.lessons_of(start + at, at * count % stretch < count)
-                }),
-            );
-        }
-        used += stretch;
+    let (orders, lines) = (whole.days.len(), whole.history.baskets().values().len());
+    let stretch = (orders as f32 * HELD_OUT).ceil() as usize;
+    let rounds =
+        if lines > ONE_ROUND_LINES { 1 } else { ROUNDS.min((MOST_ORDERS / 2).div_ceil(stretch)) };
+    let passes =
+        (WANTED_ORDERS.min(whole.catalogue.len()) / (stretch * rounds)).clamp(1, MOST_PASSES);
+    let hidings =
+        (WANTED_HIDDEN / (HIDDEN * (whole.catalogue.len() * rounds * passes) as f64)) as usize;
+    let slices = hidings.min(ONE_ROUND_LINES / lines).min(stretch / 8).clamp(1, MOST_SLICES);
+    let mut lessons = Vec::new();
+    let starts = (1..=rounds)
+        .map_while(|round| orders.checked_sub(round * stretch).filter(|&start| start > 0));
+    let sittings = starts.flat_map(|start| {
+        (0..passes * slices).map(move |sitting| (start, sitting / slices, sitting % slices))
+    });
+    for ((start, pass, slice), seed) in sittings.zip(1..) {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let hidden: Vec<_> = whole.memberships.iter().map(|_| random.random_bool(HIDDEN)).collect();
+        let earlier = Sample { days: &whole.days[..start], hidden: &hidden, ..whole };
+        let statistics = &Statistics::count(earlier, 0);
+        let teacher =
+            Teacher { known: Knowledge { statistics, ..known }, hidden: &hidden, start, pass };
+        let is_sampled = |at: usize| at * MOST_ORDERS % stretch < MOST_ORDERS;
+        let places = (slice..stretch).into_par_iter().step_by(slices);
+        lessons
+            .par_extend(places.flat_map_iter(|at| teacher.lessons_of(start + at, is_sampled(at))));
     }
     lessons
 }
@@ -108,22 +103,26 @@ struct Teacher<'a> {
 }
 
 impl Teacher<'_> {
-    /// A customer's first order after the cut is rare and telling, so it is used even if not sampled.
-    fn lessons_of(&self, order: usize, sampled: bool) -> Vec<Lesson> {
+    fn lessons_of(&self, order: usize, is_sampled: bool) -> Vec<Lesson> {
         use Exercise::*;
         let history = self.known.history;
+        let own = history.buyer(order).map_or(&[][..], |buyer| history.orders_of(buyer));
+        let (past, later) =
+            own.split_at(own.partition_point(|&other| (other as usize) < self.start));
+        // A customer's first order after the cut is rare and telling, so it is always used.
+        let is_next = later.first() == Some(&(order as u32));
+        let exercises: &[_] = match (is_sampled, is_next) {
+            (true, true) => &[Basket, KnownBasket, Customer, Explore, ColdAnchor, ColdTarget],
+            (true, false) if order.is_multiple_of(2) => {
+                &[Basket, KnownBasket, Customer, ColdAnchor, ColdTarget]
+            }
+            (true, false) => &[Basket, KnownBasket, Explore, ColdAnchor, ColdTarget],
+            (false, true) => &[Customer, Explore],
+            (false, false) => &[],
+        };
         let mut random = Pcg64Mcg::seed_from_u64((order * MOST_PASSES + self.pass) as u64);
         let mut items = history.baskets().row(order).to_vec();
-        let past = history.buyer(order).map_or(&[][..], |buyer| history.orders_of(buyer));
-        let past = &past[..past.partition_point(|&earlier| (earlier as usize) < self.start)];
-        let is_next = history
-            .buyer(order)
-            .is_some_and(|buyer| history.orders_of(buyer)[past.len()] as usize == order);
-        let mut lessons = Vec::new();
-        for exercise in [Basket, KnownBasket, Customer, Explore, ColdAnchor, ColdTarget] {
-            if !sampled && !(is_next && matches!(exercise, Customer | Explore)) {
-                continue;
-            }
+        let lesson = |&exercise: &Exercise| {
             items.shuffle(&mut random);
             let (cold, warm): (Vec<_>, Vec<_>) =
                 items.iter().partition(|item| self.hidden[item.index()]);
@@ -132,21 +131,14 @@ impl Teacher<'_> {
             let (basket, past, truth) = match exercise {
                 Basket if !given.is_empty() => (given, &[][..], rest),
                 KnownBasket if !given.is_empty() && !past.is_empty() => (given, past, rest),
-                Customer | Explore
-                    if !past.is_empty()
-                        && (is_next || (sampled && (order % 2 == 0) == (exercise == Customer))) =>
-                {
-                    (&[][..], past, &warm[..])
-                }
+                Customer | Explore if !past.is_empty() => (&[][..], past, &warm[..]),
                 ColdAnchor if !cold.is_empty() => (&cold[..1], &[][..], &warm[..]),
                 ColdTarget if !warm.is_empty() => (&warm[..], past, &cold[..]),
-                _ => continue,
+                _ => return None,
             };
-            if !truth.is_empty() {
-                lessons.extend(self.lesson(exercise, basket, past, truth, &mut random));
-            }
-        }
-        lessons
+            (!truth.is_empty()).then(|| self.lesson(exercise, basket, past, truth, &mut random))?
+        };
+        exercises.iter().filter_map(lesson).collect()
     }
 
     fn lesson(

@@ -92,8 +92,10 @@ impl Likeness {
         likeness.neighbours = Lists::from_pairs(catalogue.len(), pairs);
         let mut sequence: Vec<_> =
             products.par_iter().map(|&product| (catalogue.id(product), product)).collect();
+        // Ids with no digit are names, whose alphabetical order says nothing.
+        sequence.retain(|(id, _)| id.contains(|c: char| c.is_ascii_digit()));
         sequence.par_sort_unstable();
-        let mut places = vec![0; catalogue.len()];
+        let mut places = vec![u32::MAX; catalogue.len()];
         sequence.iter().zip(0..).for_each(|((_, product), place)| places[product.index()] = place);
         Self {
             sequence: sequence.iter().map(|held| held.1).collect(),
@@ -102,11 +104,16 @@ impl Likeness {
         }
     }
 
+    fn place(&self, product: Node) -> Option<usize> {
+        let place =
+            (product.index() < self.places.len()).then(|| self.places.get(product.index()))?;
+        (place != u32::MAX).then_some(place as usize)
+    }
+
     /// The products whose ids sort within `reach` of this one's, each with 1 / its distance.
     /// Shops number a range in one go, so this finds siblings whose names share nothing.
     pub fn adjacent(&self, product: Node, reach: usize) -> impl Iterator<Item = Weighted> {
-        let known = product.index() < self.places.len();
-        let place = if known { self.places.get(product.index()) as usize } else { 0 };
+        let (known, place) = self.place(product).map_or((false, 0), |place| (true, place));
         let start = place.saturating_sub(reach);
         let end = if known { self.sequence.len().min(place + reach + 1) } else { 0 };
         let others =
@@ -117,12 +124,9 @@ impl Likeness {
         })
     }
 
-    /// How many places apart two products' ids sort; `usize::MAX` if one came after the fit.
+    /// How many places apart two products' ids sort; `usize::MAX` if one has no place.
     pub fn ids_apart(&self, a: Node, b: Node) -> usize {
-        if a.max(b).index() >= self.places.len() {
-            return usize::MAX;
-        }
-        self.places.get(a.index()).abs_diff(self.places.get(b.index())) as usize
+        self.place(a).zip(self.place(b)).map_or(usize::MAX, |(a, b)| a.abs_diff(b))
     }
 
     /// The stored neighbours of a product, nearest first; in a large catalogue, only best sellers have any.

@@ -105,12 +105,11 @@ impl Network {
         let mut random = Pcg64Mcg::seed_from_u64(0);
         let mut prior = vec![0.0; (COUNT + 2) * width];
         (0..COUNT).for_each(|signal| prior[signal * width] = PRIOR[signal] * spreads[signal]);
-        let rows: f32 = lessons
-            .iter()
-            .map(|l| l.times.iter().sum::<f32>() / l.bought as f32)
-            .map(f32::ln)
-            .sum();
-        prior[COUNT * width] = -1.0 - rows / lessons.len() as f32;
+        // The bias starts near the log-odds of any one candidate being bought.
+        let rarity =
+            |lesson: &Lesson| (lesson.times.iter().sum::<f32>() / lesson.bought as f32).ln();
+        prior[COUNT * width] =
+            -1.0 - lessons.iter().map(rarity).sum::<f32>() / lessons.len() as f32;
         let start = |(at, &prior): (usize, &f32)| match at % width {
             0 => prior,
             _ => random.random_range(-0.15..0.15),

@@ -52,10 +52,10 @@ macro_rules! signals {
 
 // Name: source, unit, prior weight.
 signals! {
-    Orders: Sales, 1.0, 0.2;
+    Orders: Sales, 1.0, 0.35;
     /// Sales that fade over a month or so, and over days.
-    Season: Sales, 0.3, 0.25;
-    Week: Sales, 0.3, 0.05;
+    Season: Sales, 0.3, 0.15;
+    Week: Sales, 0.3, 0.0;
     /// Sales to customers who had not bought it before, fading like `Season`.
     Trials: Sales, 0.3, 0.0;
     Unsold: Sales, 1.0, 0.0;
@@ -63,31 +63,31 @@ signals! {
     /// The share of its sales that went to someone who had bought it before.
     Repeats: Sales, 0.2, 0.0;
     /// How small its orders are.
-    Quick: Sales, 0.02, 0.1;
+    Quick: Sales, 0.02, 0.05;
     /// How lately it last sold, and first sold.
     Fresh: Sales, 0.2, 0.0;
     Novel: Sales, 0.1, 0.0;
     LineSales: Sales, 1.0, 0.05;
     LineSize: Sales, 1.0, -0.05;
-    ClassSales: Sales, 1.0, 0.05;
+    ClassSales: Sales, 1.0, 0.2;
     ClassWeek: Sales, 1.0, 0.0;
-    ClassSize: Sales, 1.0, -0.1;
+    ClassSize: Sales, 1.0, -0.15;
     FamilySales: Sales, 0.1, 0.0;
     /// Over the basket's links to it: the sum, the greatest and the number.
-    Confidence: Together, 0.05, 0.1;
-    BestConfidence: Together, 0.05, 0.1;
-    Affinity: Together, 0.05, 0.1;
-    BestAffinity: Together, 0.05, 0.1;
+    Confidence: Together, 0.05, 0.04;
+    BestConfidence: Together, 0.05, 0.04;
+    Affinity: Together, 0.05, 0.04;
+    BestAffinity: Together, 0.05, 0.04;
     Anchors: Together, 1.0, 0.0;
-    Borrowed: Borrowed, 0.01, 0.1;
-    LineAffinity: Classes, 0.03, 0.1;
-    ClassAffinity: Classes, 0.03, 0.1;
-    BestClassAffinity: Classes, 0.03, 0.1;
+    Borrowed: Borrowed, 0.01, 0.05;
+    LineAffinity: Classes, 0.03, 0.04;
+    ClassAffinity: Classes, 0.03, 0.04;
+    BestClassAffinity: Classes, 0.03, 0.04;
     ClassConfidence: Classes, 0.05, 0.0;
     /// The confidence in its class times its share of that class: from the whole basket, and from
     /// the products of the basket that have few sales.
-    ClassChance: Classes, 0.02, 0.15;
-    ColdClassChance: Classes, 0.02, 0.4;
+    ClassChance: Classes, 0.02, 0.05;
+    ColdClassChance: Classes, 0.02, 0.2;
     Likeness: Alike, 0.1, 0.2;
     BestLikeness: Alike, 0.1, 0.2;
     /// Likeness to the basket by rank among each item's neighbours.
@@ -121,9 +121,9 @@ signals! {
     PastLikeness: Taste, 0.02, 0.1;
     PastAffinity: Companions, 0.01, 0.1;
     Echo: Echo, 0.02, 0.03;
-    Shoppers: Shoppers, 0.001, 0.1;
+    Shoppers: Shoppers, 0.001, 0.05;
     /// How near its taste vector is to the basket's, and to that of the customer's purchases.
-    BasketFit: Shoppers, 0.7, 0.3;
+    BasketFit: Shoppers, 0.7, 0.1;
     CustomerFit: Peers, 0.7, 0.3;
     Adjacent: Adjacent, 0.1, 0.15;
     BasketSize: Request, 1.0, 0.0;
