@@ -165,7 +165,8 @@ impl Gathered<'_> {
                     signals[Signal::BestClassAffinity] = group.best_link.weight;
                     signals[Signal::ClassConfidence] = group.confidence;
                     signals[Signal::ClassChance] = group.confidence * profile.share;
-                    signals[Signal::ColdClassChance] = group.cold_confidence * profile.share;
+                    signals[Signal::ClassGain] = group.gain;
+                    signals[Signal::ColdClassGain] = group.cold_gain;
                     signals[Signal::ClassLately] = group.lately;
                     signals[Signal::ClassVariety] = group.variety;
                 }
@@ -185,6 +186,7 @@ impl Gathered<'_> {
         signals[Signal::Affinity] = tally.affinity;
         signals[Signal::BestAffinity] = tally.best_link.weight;
         signals[Signal::Anchors] = tally.anchors;
+        signals[Signal::Gain] = tally.gain;
         signals[Signal::Borrowed] = tally.borrowed;
         signals[Signal::Likeness] = tally.likeness;
         signals[Signal::BestLikeness] = tally.most_alike.weight;

@@ -25,7 +25,7 @@ const TASTE_PURCHASES: usize = 300;
 /// The days after which a customer's purchase counts half.
 const HABIT_DAYS: f32 = 45.0;
 /// How many of a customer's usual products are followed, without a basket and with one.
-const USUAL_ALONE: usize = 20;
+const USUAL_ALONE: usize = 30;
 const USUAL_WITH_BASKET: usize = 8;
 /// How many links and neighbours are followed from a product that is not in the basket.
 const SECOND_HAND: usize = 16;
@@ -69,6 +69,7 @@ pub struct Tally {
     /// The product of the basket with the greatest affinity.
     pub best_link: Weighted,
     pub anchors: f32,
+    pub gain: f32,
     pub shoppers: f32,
     pub likeness: f32,
     /// The product of the basket that is most like it.
@@ -101,8 +102,9 @@ pub struct GroupTally {
     /// A product of the basket that is in it.
     pub member: u32,
     pub confidence: f32,
-    /// The part of `confidence` that stands in for a product's own links.
-    pub cold_confidence: f32,
+    pub gain: f32,
+    /// The part of `gain` that stands in for a product's own links.
+    pub cold_gain: f32,
     pub affinity: f32,
     /// The product of the basket whose group has the greatest affinity.
     pub best_link: Weighted,
@@ -294,6 +296,7 @@ impl<'a> Gathered<'a> {
             tally.affinity += 5.0 * link.affinity.powi(2);
             tally.best_link.raise(link.affinity, anchor.0);
             tally.anchors += 1.0;
+            tally.gain += link.gain;
         }
         for next in likeness.adjacent(anchor, ADJACENT_IDS) {
             self.products.entry(next.number).adjacent += next.weight;
@@ -345,7 +348,8 @@ impl<'a> Gathered<'a> {
                 let sum = self.groups.entry(link.to);
                 sum.level = level;
                 sum.confidence += link.confidence;
-                sum.cold_confidence += doubt * link.confidence;
+                sum.gain += link.gain;
+                sum.cold_gain += doubt * link.gain;
                 sum.affinity += link.affinity;
                 sum.best_link.raise(link.affinity, anchor.0);
             }

@@ -68,8 +68,8 @@ pub fn lessons(known: Knowledge, whole: Sample) -> Vec<Lesson> {
     let stretch = (orders as f32 * HELD_OUT).ceil() as usize;
     let rounds =
         if lines > ONE_ROUND_LINES { 1 } else { ROUNDS.min((MOST_ORDERS / 2).div_ceil(stretch)) };
-    let passes =
-        (WANTED_ORDERS.min(whole.catalogue.len()) / (stretch * rounds)).clamp(1, MOST_PASSES);
+    let passes = WANTED_ORDERS.min(whole.catalogue.len()) / (stretch * rounds);
+    let passes = passes.min(ONE_ROUND_LINES / lines).clamp(1, MOST_PASSES);
     let hidings =
         (WANTED_HIDDEN / (HIDDEN * (whole.catalogue.len() * rounds * passes) as f64)) as usize;
     let slices = hidings.min(ONE_ROUND_LINES / lines).min(stretch / 8).clamp(1, MOST_SLICES);

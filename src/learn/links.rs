@@ -11,6 +11,8 @@ use crate::columns::{Lists, ListsBuilder};
 const MANY_LINES: usize = 200_000;
 /// Orders added to every product's, so that a few orders prove little.
 const DAMPING: f32 = 5.0;
+/// How many standard deviations of a pair's count are taken for noise.
+const NOISE: f32 = 1.5;
 /// How much of the company that chance gives is taken off a pair's.
 const CHANCE_SHARE: f32 = 0.7;
 
@@ -25,6 +27,8 @@ pub struct Link {
     pub confidence: f32,
     /// The cosine of the two, less what orders of those sizes give by chance.
     pub affinity: f32,
+    /// The lift less one, counting only what is beyond the noise of so many orders.
+    pub gain: f32,
 }
 
 /// One pair association rule.
@@ -74,7 +78,8 @@ impl Pairs<'_> {
         let mut totals = vec![0.0f32; count];
         rows.pairs().for_each(|(row, id)| totals[id as usize] += weights[row]);
         let whole = totals.iter().map(|&total| f64::from(total)).sum::<f64>() as f32;
-        let damping = DAMPING * whole / lines.max(1) as f32;
+        let per_order = whole / lines.max(1) as f32;
+        let damping = DAMPING * per_order;
         let spreads: Vec<_> = totals.iter().map(|total| (total + damping).sqrt()).collect();
         let rows: Vec<&[u32]> = rows.iter().collect();
 
@@ -123,6 +128,12 @@ impl Pairs<'_> {
                         to,
                         orders: orders(to),
                         confidence: sums[to as usize].0 / (totals[anchor] + damping),
+                        gain: {
+                            let expected = company * totals[to as usize] / whole;
+                            let noise = NOISE * (per_order * (expected + per_order)).sqrt();
+                            ((sums[to as usize].0 - expected - noise) / (expected + per_order))
+                                .max(0.0)
+                        },
                         affinity: excess(to) / (spreads[anchor] * spreads[to as usize]),
                     },
                 ));

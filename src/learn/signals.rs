@@ -79,15 +79,17 @@ signals! {
     Affinity: Together, 0.05, 0.04;
     BestAffinity: Together, 0.05, 0.04;
     Anchors: Together, 1.0, 0.0;
+    Gain: Together, 1.0, 0.15;
     Borrowed: Borrowed, 0.01, 0.05;
     LineAffinity: Classes, 0.03, 0.04;
     ClassAffinity: Classes, 0.03, 0.04;
     BestClassAffinity: Classes, 0.03, 0.04;
     ClassConfidence: Classes, 0.05, 0.0;
-    /// The confidence in its class times its share of that class: from the whole basket, and from
-    /// the products of the basket that have few sales.
+    /// The confidence in its class times its share of that class.
     ClassChance: Classes, 0.02, 0.05;
-    ColdClassChance: Classes, 0.02, 0.2;
+    /// The gain of its class: from the whole basket, and from its products that have few sales.
+    ClassGain: Classes, 1.0, 0.3;
+    ColdClassGain: Classes, 1.0, 0.3;
     Likeness: Alike, 0.1, 0.2;
     BestLikeness: Alike, 0.1, 0.2;
     /// Likeness to the basket by rank among each item's neighbours.
