@@ -82,15 +82,20 @@ struct Gatherer<'a> {
     numbers: FxHashMap<(Node, Detail), u32>,
 }
 
-/// The needs of a lineage, each with the nearest that states it, whose terms hold.
+/// The needs of a lineage, each with its owner, but for those that a node below the owner restates.
 fn stated_needs(catalogue: &Catalogue, lineage: &[Node]) -> Vec<(Node, Node)> {
     let mut stated: Vec<_> = lineage
         .iter()
         .flat_map(|&owner| catalogue.needs(owner).iter().map(move |&to| (owner, to)))
         .collect();
     stated.sort_by_key(|need| need.1);
-    stated.dedup_by_key(|need| need.1);
-    stated
+    let is_below = |a, b| catalogue.is_a(a, b) && !catalogue.is_a(b, a);
+    let holding = stated.chunk_by(|a, b| a.1 == b.1).flat_map(|same| {
+        same.iter().filter(move |own| {
+            !same.iter().any(|other| other.0 != own.0 && is_below(other.0, own.0))
+        })
+    });
+    holding.copied().collect()
 }
 
 impl Gatherer<'_> {
@@ -146,7 +151,10 @@ impl<'a> Problem<'a> {
         let optional = stated_needs(catalogue, &own)
             .into_iter()
             .filter(|&(owner, to)| !wish.takes_optional && catalogue.is_optional(owner, to));
-        let left_out = optional.map(|need| need.1).collect();
+        let is_wanted = |to| wanted.iter().any(|&need| gatherer.needs[need as usize].to == to);
+        let mut left_out: Vec<_> =
+            optional.map(|need| need.1).filter(|&to| !is_wanted(to)).collect();
+        left_out.dedup();
 
         // Each part with its price, lineage and needs.
         let (mut found, mut fixed, mut seen) =

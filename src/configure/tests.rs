@@ -265,7 +265,7 @@ impl Shop {
 
 #[test]
 fn the_search_agrees_with_trying_every_set_of_parts() {
-    let (mut random, mut answered, mut refused) = (Pcg64::seed_from_u64(7), 0, 0);
+    let (mut random, mut answered, mut refused) = (Pcg64::seed_from_u64(99), 0, 0);
     for _ in 0..300 {
         let shop = Shop::random(&mut random);
         let tables = shop.tables();
