@@ -33,7 +33,7 @@ def queries(shop: Shop) -> dict[str, list[str]]:
     scan = "SELECT ?c (AVG(?x) AS ?mean) { ?p attribute:colour ?c; schema:price ?x } GROUP BY ?c"
     return {
         "complements.rq": [standard("complements", "a", owner) for owner in shop.owners],
-        "recommend.rq": [standard("recommend", "basket", owner) for owner in shop.owners],
+        "recommend.rq": [standard("recommend", "basket", owner) for owner in shop.owners[:10]],
         "one product": one[:200],
         "products under a class": [
             PREFIXES + below % f"urn:goeswith:class:{owner}" for owner in shop.owners

@@ -26,8 +26,10 @@ pub enum Held {
 /// A number past every term, which matches nothing.
 const ABSENT: TermId = TermId(u32::MAX - 1);
 
-fn id(term: &Held) -> TermId {
-    if let Held::Stored(id) = term { *id } else { ABSENT }
+impl Held {
+    pub(super) fn id(&self) -> TermId {
+        if let Self::Stored(id) = self { *id } else { ABSENT }
+    }
 }
 
 impl<'a> QueryableDataset<'a> for Dataset<'a> {
@@ -42,8 +44,9 @@ impl<'a> QueryableDataset<'a> for Dataset<'a> {
         graph: Option<Option<&Held>>,
     ) -> impl Iterator<Item = Result<InternalQuad<Held>, Infallible>> + use<'a> {
         let index = self.index;
-        let mut triples = index.matching([subject, predicate, object].map(|term| term.map(id)));
-        let graph = graph.map(|name| name.map(id));
+        let mut triples =
+            index.matching([subject, predicate, object].map(|term| term.map(Held::id)));
+        let graph = graph.map(|name| name.map(Held::id));
         let mut holders = None;
         let quad = |[s, p, o]: [TermId; 3], graph: Option<TermId>| {
             let [subject, predicate, object] = [s, p, o].map(Held::Stored);

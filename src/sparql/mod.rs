@@ -4,6 +4,7 @@ mod bind;
 mod dataset;
 mod degrees;
 mod function;
+mod paths;
 mod results;
 
 use std::sync::Arc;
@@ -172,6 +173,7 @@ impl<'a> Endpoint<'a> {
             })?;
             bind(&mut query, variable, &ground);
         }
-        Ok(self.evaluator.prepare(&query).execute(self.dataset)?)
+        let dataset = paths::WithPaths::new(self.dataset, &mut query);
+        Ok(self.evaluator.prepare(&query).execute(dataset)?)
     }
 }
