@@ -159,6 +159,10 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
                 .iter()
                 .all(|keys| names::is_among(keys, "level* type version synonym* acronym id"))
     };
+    let is_needs = |needs: &Layout| {
+        let is_detailed = any(needs, &[Optional, MetBy]) && !is_sold;
+        needs.lacks().is_none() && (is_detailed || spare(needs).is_empty())
+    };
     let is_customers = |customers: &Layout| {
         customers.has(CustomerId)
             || !is_sold && !is_filed && any(customers, &[Contact])
@@ -179,7 +183,7 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
         &formats::ORDERS
     } else if fits(&formats::UNSPSC, &is_unspsc) {
         &formats::UNSPSC
-    } else if fits(&formats::NEEDS, &|needs| needs.lacks().is_none() && spare(needs).is_empty()) {
+    } else if fits(&formats::NEEDS, &is_needs) {
         &formats::NEEDS
     } else if !is_sold && fits(&formats::CLASSES, &|classes| classes.has(IsA)) {
         &formats::CLASSES

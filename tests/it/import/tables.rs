@@ -206,3 +206,9 @@ fn an_escaped_separator_survives_an_export() {
     let table = "id,name,category,price,stock,year,need,ports\na,A,,,,,,x\\|y; z\n";
     assert_eq!(exported("p.csv", table.as_bytes()), table);
 }
+
+#[test]
+fn needs_with_a_column_of_remarks_are_no_products() {
+    let shop = Scratch::loaded(&[("n.csv", "id,need,optional,checked by\npc,mouse,yes,shop\n")]);
+    assert_eq!(counts(&shop, ["products", "needs"]), [0, 1]);
+}
