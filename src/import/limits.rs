@@ -3,6 +3,7 @@
 /// Levels of XML elements or JSON values.
 pub const NESTING: usize = 128;
 /// Levels of brackets in functional and Manchester syntax.
+#[cfg(feature = "owl-syntaxes")]
 pub const EXPRESSION_NESTING: usize = 64;
 /// Bytes in one cell of a table.
 pub const CELL: usize = 1 << 20;
