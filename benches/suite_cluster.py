@@ -7,19 +7,18 @@ already in memory. `similar --batch` is timed as a whole process, against faiss'
 import json
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import faiss  # type: ignore[import-untyped, unused-ignore]
-import fastcluster  # type: ignore[import-untyped]
+import faiss
+import fastcluster
 import numpy as np
-from harness import Bench, Run, timed
 from numpy.typing import NDArray
-from sklearn.cluster import KMeans, MiniBatchKMeans  # type: ignore[import-untyped]
-from sklearn.metrics import (  # type: ignore[import-untyped]
-    calinski_harabasz_score,
-    silhouette_score,
-)
+from sklearn.cluster import KMeans, MiniBatchKMeans
+from sklearn.metrics import calinski_harabasz_score, silhouette_score
+
+from harness import Bench, Run, timed
 
 Points = NDArray[np.float64]
 
@@ -63,43 +62,43 @@ def fastest(bench: Bench, peers: dict[str, Callable[[], object]], times: int) ->
 
 def k_means(bench: Bench, points: Points, store: Path, k: int) -> None:
     single = points.astype(np.float32)
-    full = KMeans(k, n_init=1, random_state=bench.seed)
-    mini = MiniBatchKMeans(k, n_init=1, random_state=bench.seed)
+    times, inertias = 3 if points.size < 10**7 else 1, {}
 
     def with_faiss() -> None:
         # By default it trains on 256 points for each centre, so all are assigned afterwards.
         model = faiss.Kmeans(points.shape[1], k, seed=bench.seed, min_points_per_centroid=1)
         model.train(single)
-        model.assign(single)
+        inertias["faiss"] = model.assign(single)[0].sum(dtype=np.float64)
 
-    times = 3 if points.size < 10**7 else 1
+    def with_sklearn(kind: Any) -> None:
+        inertias["scikit-learn"] = kind(k, n_init=1, random_state=bench.seed).fit(single).inertia_
+
     other = fastest(bench, {"faiss": with_faiss}, times)
-    for method, model in [("kmeans", full), ("minibatch", mini)]:
-        theirs = fastest(bench, {"scikit-learn": lambda model=model: model.fit(single)}, times)  # type: ignore[dict-item, misc, unused-ignore]
+    for method, kind in [("kmeans", KMeans), ("minibatch", MiniBatchKMeans)]:
+        theirs = fastest(bench, {"scikit-learn": partial(with_sklearn, kind)}, times)
         ours, answer = cluster(bench, store, f"--method {method} -k {k}", times)
+        excess = (f"{answer['inertia'] / of - 1:+.1%} on {name}'s" for name, of in inertias.items())
         bench.report(
             f"{method}, {len(points):,} × {points.shape[1]}, k = {k}",
             ours,
             min(theirs, other, key=lambda peer: peer[1].seconds),
-            f"inertia {answer['inertia'] / model.inertia_ - 1:+.1%} on scikit-learn's",
+            f"inertia {', '.join(excess)}; scikit-learn took {theirs[1]}",
         )
 
 
 def trees(bench: Bench, points: Points, store: Path) -> None:
+    found: list[Points] = []
+
+    def attempt(function: Any, linkage: str) -> Callable[[], object]:
+        return lambda: found.append(function(points, linkage))
+
     for linkage in ["ward", "average", "complete", "single"]:
-        found: list[Points] = []
-
-        def attempt(
-            function: Any, linkage: str = linkage, found: list[Points] = found
-        ) -> Callable[[], None]:
-            return lambda: found.append(function(points, linkage))
-
-        peers: dict[str, Callable[[], object]] = {"fastcluster": attempt(fastcluster.linkage)}
+        peers = {"fastcluster": attempt(fastcluster.linkage, linkage)}
         if linkage in ("ward", "single"):
-            peers["fastcluster, vector"] = attempt(fastcluster.linkage_vector)
+            peers["fastcluster, vector"] = attempt(fastcluster.linkage_vector, linkage)
         peer = fastest(bench, peers, 1)
         ours, answer = cluster(bench, store, f"--method agnes --linkage {linkage} -k 8")
-        gap = np.abs(np.array(answer["heights"]) - found[0][:, 2]).max()
+        gap = np.abs(np.array(answer["heights"]) - found[-1][:, 2]).max()
         job = f"AGNES, {linkage}, {len(points):,} × {points.shape[1]}"
         bench.report(job, ours, peer, f"heights within {gap:.0e}")
     bench.report(f"DIANA, {len(points):,} rows", cluster(bench, store, "--method diana -k 8")[0])
@@ -171,7 +170,7 @@ def labelled_sets(bench: Bench, folder: Path) -> None:
     for file in sorted(folder.glob("*.data")):
         points, k = np.loadtxt(file), len(np.unique(np.loadtxt(file.with_suffix(".labels"))))
         model = KMeans(k, n_init=10, random_state=bench.seed)
-        theirs += timed(lambda: model.fit(points)).seconds  # noqa: B023
+        theirs += timed(partial(model.fit, points)).seconds
         run, answer = cluster(bench, load(bench, points), f"-k {k}")
         ours += run.seconds
         excess[file.stem] = answer["inertia"] / model.inertia_ - 1
