@@ -22,6 +22,7 @@ interface List {
   items: Item[];
   notes?: string[];
   why?: string;
+  summary?: string;
 }
 interface Source {
   name: string;

@@ -33,6 +33,8 @@ export function configurePage() {
   const budget = h("input", { type: "number", min: 0, step: "any" });
   const prefer = h("input", { placeholder: "attributes, with commas" });
 
+  const optional = h("input", { type: "checkbox", change: ask });
+
   function ask() {
     return answer(async () => {
       const [id] = whole.ids();
@@ -41,6 +43,7 @@ export function configurePage() {
       const found = await post("configure", {
         id,
         with: chosen.ids(),
+        optional: optional.checked,
         budget: budget.value ? budget.valueAsNumber : null,
         prefer: prefer.value
           .split(",")
@@ -68,7 +71,7 @@ export function configurePage() {
     chosen.input,
     field("Budget", budget),
     field("Prefer", prefer),
-    submit("Configure"),
+    h("label", {}, optional, "optional needs too"), submit("Configure"),
   );
   const purpose = "One product for each need, obeying the compatibility rules and the budget.";
   return {

@@ -52,6 +52,7 @@ export function recommendPage() {
         basket.add(item);
       };
       return [
+        list.summary && h("p", {}, list.summary),
         list.why && h("p", { role: "status" }, h("strong", {}, list.why)),
         table(["Product", "Price", "Score", "Reason", ""], list.items, (item) => [
           link(item),
