@@ -2,33 +2,23 @@
 
 import os
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
-from harness import Bench, Run, measure
+import yardstick
+from harness import Bench, Run
 from servers import postgres, serving, wrk
 from shops import Size, write_lines, write_shop
 
 
 def shop_and_requests(bench: Bench) -> tuple[str, list[Path], Path]:
     """Journey where the test data is at hand, and otherwise a made-up shop of its size."""
+    if not bench.quick and yardstick.is_available(bench):
+        folder = yardstick.prepare(bench, "journey", bench.seed)
+        files = [folder / "products.csv", folder / "test/train.csv"]
+        return "Journey", files, folder / "test/basket_known.requests.jsonl"
     folder = bench.scratch / "shop"
-    if bench.data and not bench.quick:
-        scripts, products = bench.data.parent / "accuracy", folder / "products.csv"
-        measure([sys.executable, scripts / "prepare_journey.py", folder])
-        measure(
-            [
-                sys.executable,
-                scripts / "split.py",
-                folder / "orders.csv",
-                folder,
-                "--products",
-                products,
-            ]
-        )
-        return "Journey", [products, folder / "train.csv"], folder / "basket_known.requests.jsonl"
     scale = 100 if bench.quick else 1
     shop = write_shop(folder, bench.seed, Size(300, 100, 70_000 // scale, 1_400_000 // scale))
     baskets = ({"basket": shop.sold[at : at + 4]} for at in range(0, len(shop.sold), 4))

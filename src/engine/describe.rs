@@ -166,6 +166,12 @@ impl Engine {
         self.read(|view| Ok(describe(&view.catalogue, view.catalogue.find(name, Prefer::Class)?)))
     }
 
+    /// Whether anything has this id, IRI, UNSPSC code or name. It is quick at any size, unlike the
+    /// error for an unknown name, which suggests the nearest.
+    pub fn knows(&self, name: &str) -> Result<bool, Error> {
+        self.read(|view| Ok(!view.catalogue.candidates(name, Prefer::Neither).is_empty()))
+    }
+
     /// Up to `limit` classes and products whose id or name holds every word of `text`.
     pub fn search(&self, text: &str, limit: usize) -> Result<Vec<Named>, Error> {
         self.read(|view| {

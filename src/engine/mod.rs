@@ -226,6 +226,13 @@ impl Engine {
         let build = || {
             let view = View::open(&mut store, &stored.snapshot, std::mem::take(&mut loaded))?;
             view.warm();
+            // What is in use is built before the switch, so that no request waits for it.
+            if self.view().is_indexed() {
+                view.index();
+            }
+            if self.view().has_used(similar::PART) {
+                similar::index(&view);
+            }
             self.show_with_edits(&mut lock(&stored.store), &view)?;
             // A part that cannot be deleted now is only in the way; the next rebuild tries again.
             let _ = stored.snapshot.sweep(view.head);

@@ -91,10 +91,12 @@ impl Engine {
     }
 }
 
+pub(super) const PART: &str = "similar";
+
 /// The search index of the view's checkpoint, built on first use.
 pub(super) fn index(view: &View) -> Arc<Index> {
     let encoder = view.encoder();
-    view.derived("similar", Basis::Catalogue, |catalogue, _| Index::new(catalogue, encoder))
+    view.derived(PART, Basis::Catalogue, |catalogue, _| Index::new(catalogue, encoder))
 }
 
 /// One request with its names looked up.

@@ -9,6 +9,7 @@ use super::{Engine, Error, despite_damage, lock};
 use crate::catalogue::{Catalogue, Node, Prefer, Treatment};
 use crate::edit::{Edit, Field, NeedState};
 use crate::money::Money;
+use crate::rdf::iri;
 use crate::source::{Line, Order, OrderedProduct, Orders};
 
 use crate::wire;
@@ -37,6 +38,9 @@ pub struct ProductWrite {
     pub year: Option<i32>,
     /// Whether it is off show.
     pub hidden: Option<bool>,
+    /// Classes and products that it needs, beside those that it already does.
+    #[serde(alias = "needs", deserialize_with = "wire::ids")]
+    pub need: Vec<String>,
     /// Attributes to set, each to a value or a list of values.
     pub attributes: BTreeMap<String, Value>,
 }
@@ -225,12 +229,19 @@ impl Engine {
         }
         let fields = product.fields()?;
         self.edit(|catalogue| {
-            let created = catalogue.product_with_id(id).is_none().then_some(Field::Created);
-            Ok(created
-                .into_iter()
-                .chain(fields.clone())
-                .map(|field| Edit::Product { id: id.into(), field })
-                .collect())
+            let held = catalogue.product_with_id(id);
+            let from = held.map_or_else(
+                || iri::mint(iri::PRODUCT, id),
+                |node| lasting_name(catalogue, catalogue.group(node)),
+            );
+            let need = |name: &String| {
+                let to =
+                    lasting_name(catalogue, catalogue.group(catalogue.find(name, Prefer::Class)?));
+                Ok(Edit::Need { from: from.clone(), to, state: NeedState::Required })
+            };
+            let fields = held.is_none().then_some(Field::Created).into_iter().chain(fields.clone());
+            let edits = fields.map(|field| Ok(Edit::Product { id: id.into(), field }));
+            edits.chain(product.need.iter().map(need)).collect()
         })
     }
 

@@ -103,14 +103,14 @@ impl Routes {
         Q: DeserializeOwned + ToSchema + Send + 'static,
         A: Serialize + ToSchema + 'static,
     {
-        self.json_weighed(operation, |_| (Trust::Anyone, None), call);
+        self.json_weighed(operation, |_, _| (Trust::Anyone, None), call);
     }
 
     /// As [`Routes::json`], where `weigh` finds that some requests call for more, or cost otherwise.
     pub fn json_weighed<Q, A>(
         &mut self,
         operation: Operation,
-        weigh: fn(&Q) -> (Trust, Option<Work>),
+        weigh: fn(&Engine, &Q) -> (Trust, Option<Work>),
         call: fn(&Engine, &str, Q) -> Result<A, Error>,
     ) where
         Q: DeserializeOwned + ToSchema + Send + 'static,
@@ -139,7 +139,7 @@ impl Routes {
             } else {
                 parameters(&parts)?
             };
-            let (needed, cost) = weigh(&request);
+            let (needed, cost) = weigh(&app.engine, &request);
             trust.require(needed)?;
             let answer =
                 move |engine: &Engine| Ok(Json(call(engine, &id, request)?).into_response());
@@ -156,7 +156,10 @@ impl Routes {
     ) where
         F: Future<Output = Result<Response, Problem>> + Send,
     {
-        self.describe(&operation, description);
+        // A final slash only gives another spelling of a path.
+        if !operation.path.ends_with('/') {
+            self.describe(&operation, description);
+        }
         let needed = operation.trust;
         let guarded = move |State(app): State<Arc<App>>, request: Request| async move {
             let (parts, body) = request.into_parts();

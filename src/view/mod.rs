@@ -150,6 +150,11 @@ impl View {
         })
     }
 
+    /// Whether the derived part of this name has been asked for.
+    pub fn has_used(&self, name: &str) -> bool {
+        self.base.parts.lock().unwrap_or_else(PoisonError::into_inner).contains_key(name)
+    }
+
     /// Whether [`View::index`] is at hand.
     pub fn is_indexed(&self) -> bool {
         self.base.index.get().is_some()

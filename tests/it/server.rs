@@ -73,7 +73,13 @@ fn writes_count_in_the_next_answer() {
     assert_eq!(offered(&server), "N1 C/1 N4 T1");
     assert!(!ids(&server.ok("POST /v1/similar", json!({ "product": "C/1" }))).is_empty());
     assert_eq!(server.sparql("ASK { ?p schema:name 'Cheddar' }").json()["boolean"], true);
-    server.ok("PUT /v1/products/X1", json!({ "category": "Kitchen > Tongs" }));
+    server.ok("PUT /v1/products/X1", json!({ "category": "Kitchen > Tongs", "need": "burger" }));
+    server.ok("PUT /v1/products/X2", json!({ "need": ["X1"] }));
+    assert_eq!(server.ok("POST /v1/degree", json!({ "a": "X2", "b": "B1" }))["degree"], 0.5);
+    assert_eq!(
+        server.ok("POST /v1/degree", json!({ "a": "X2", "b": "B1", "sparql": true }))["degree"],
+        0.5
+    );
     assert_eq!(server.get("/v1/products/X1")["ancestors"][1]["name"], "Kitchen");
 }
 

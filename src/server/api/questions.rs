@@ -2,8 +2,8 @@
 
 use axum::http::Method;
 use goeswith::{
-    ConfigureRequest, KcrsOptions, RecommendRequest, SimilarRequest, Strategy, ValidateRequest,
-    Validation,
+    ConfigureRequest, Engine, Filters, KcrsOptions, RecommendRequest, SimilarRequest, Strategy,
+    ValidateRequest, Validation,
 };
 
 use super::{Operation, Routes, Trust, Work, job, open, read};
@@ -40,13 +40,13 @@ pub fn add(routes: &mut Routes) {
     );
     routes.json_weighed(
         job(Method::POST, "/v1/configure", "A whole build; a customer needs the key"),
-        |request: &ConfigureRequest| (trust_for(request.customer.as_deref(), false), None),
+        |_, request: &ConfigureRequest| (trust_for(request.customer.as_deref(), false), None),
         |engine, _, request| engine.configure(&request),
     );
     routes.json_weighed(
         job(Method::POST, "/v1/validate", "Check the ontology; shapes need the key"),
         // Shapes can hold SPARQL, which runs here and not in a worker.
-        |request: &ValidateRequest| {
+        |_, request: &ValidateRequest| {
             (if request.shapes.is_empty() { Trust::Local } else { Trust::Key }, None)
         },
         |engine, _, request| {
@@ -81,17 +81,21 @@ fn trust_for(customer: Option<&str>, is_plain: bool) -> Trust {
     }
 }
 
-fn weigh_recommend(request: &RecommendRequest) -> (Trust, Option<Work>) {
+fn weigh_recommend(engine: &Engine, request: &RecommendRequest) -> (Trust, Option<Work>) {
     let is_small = request.n.unwrap_or(0).max(request.basket.len()) <= PUBLIC_SIZE;
     let is_plain = is_small
         && !request.sparql
         && request.why.is_none()
         && request.kcrs == KcrsOptions::default();
-    let is_quick = is_plain && request.strategy != Some(Strategy::Kcrs);
+    // A filter or an unknown name may take a scan of the catalogue.
+    let is_quick = is_plain
+        && request.strategy != Some(Strategy::Kcrs)
+        && request.filters == Filters::default()
+        && request.basket.iter().all(|item| engine.knows(item).unwrap_or(false));
     (trust_for(request.customer.as_deref(), is_plain), is_quick.then_some(Work::Quick))
 }
 
-fn weigh_similar(request: &SimilarRequest) -> (Trust, Option<Work>) {
+fn weigh_similar(_: &Engine, request: &SimilarRequest) -> (Trust, Option<Work>) {
     let is_plain = request.n.unwrap_or(0) <= PUBLIC_SIZE && request.why.is_none();
     (trust_for(request.customer.as_deref(), is_plain), None)
 }

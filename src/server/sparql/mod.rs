@@ -45,17 +45,19 @@ pub fn add(routes: &mut Routes) {
             description["requestBody"] = json!({ "required": true, "content": { DIRECT: { "schema": text }, FORM: { "schema": form } } });
         }
         description["parameters"] = parameters.into();
-        let operation = Operation {
-            method,
-            path: "/sparql",
-            summary: "A SPARQL 1.1 query",
-            trust: Trust::Local,
-            work: Work::Job,
-        };
-        let pool = Arc::clone(&pool);
-        routes.raw(operation, description, move |app, _, parts, body| {
-            answer(app, Arc::clone(&pool), parts, body)
-        });
+        for path in ["/sparql", "/sparql/"] {
+            let (method, pool) = (method.clone(), Arc::clone(&pool));
+            let operation = Operation {
+                method,
+                path,
+                summary: "A SPARQL 1.1 query",
+                trust: Trust::Local,
+                work: Work::Job,
+            };
+            routes.raw(operation, description.clone(), move |app, _, parts, body| {
+                answer(app, Arc::clone(&pool), parts, body)
+            });
+        }
     }
 }
 
