@@ -197,13 +197,15 @@ fn a_load_sums_up_its_errors_and_validation_leaves_the_store_alone() {
 
 #[test]
 fn reports_keep_users_text_as_text() {
-    let scratch = folder(&[("a b.csv", "id,name,price\n<script>,\"\"\"x\",-1\n")]);
+    let scratch = folder(&[("a b.csv", "id,name,price\n<script>,\"\"\"x {0} [a](b)\",-1\n")]);
     let report = |format| scratch.run(&["validate", "a b.csv", "--format", format]).stdout;
     let page = report("html");
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script"), "{page}");
     let log: Value = serde_json::from_str(&report("sarif")).unwrap();
     let place = json!({ "artifactLocation": { "uri": "a%20b.csv" }, "region": { "startLine": 2 } });
     assert_eq!(log["runs"][0]["results"][0]["locations"][0]["physicalLocation"], place);
+    let message = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert_has(message, &[r"{{0}} \[a\](b)"]);
     let triples: Vec<_> =
         oxttl::TurtleParser::new().for_slice(&report("turtle")).map(Result::unwrap).collect();
     assert!(

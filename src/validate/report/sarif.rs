@@ -15,6 +15,15 @@ fn level(severity: Severity) -> &'static str {
     ["note", "warning", "error"][severity as usize]
 }
 
+/// In a message, braces would be a placeholder, and `[a](b)` a link.
+fn message(text: &str) -> Value {
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    }
+    json!({ "text": text })
+}
+
 fn location(file: &str, line: Option<u32>) -> Value {
     let file = relative(file);
     let uri = url::Url::from_file_path(&file).map_or_else(
@@ -33,13 +42,13 @@ fn result(finding: &Finding) -> Value {
     place["logicalLocations"] = json!([{ "fullyQualifiedName": finding.focus }]);
     let causes = finding.causes.iter().enumerate().filter_map(|(id, cause)| {
         let mut related = location(cause.file.as_deref()?, cause.line);
-        (related["id"], related["message"]) = (id.into(), json!({ "text": cause.axiom }));
+        (related["id"], related["message"]) = (id.into(), message(&cause.axiom));
         Some(related)
     });
     json!({
         "ruleId": finding.code,
         "level": level(finding.severity),
-        "message": { "text": finding.message },
+        "message": message(&finding.message),
         "locations": [place],
         "relatedLocations": Vec::from_iter(causes),
     })
@@ -48,7 +57,7 @@ fn result(finding: &Finding) -> Value {
 impl Validation {
     /// Writes a SARIF log. Files in the working folder are given relative to it.
     pub fn write_sarif(&self, mut out: impl Write) -> io::Result<()> {
-        let rule = |code: &Code| json!({ "id": code.name, "help": { "text": code.remedy }, "defaultConfiguration": { "level": level(code.severity) } });
+        let rule = |code: &Code| json!({ "id": code.name, "help": message(code.remedy), "defaultConfiguration": { "level": level(code.severity) } });
         let driver = json!({ "name": "goeswith", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(Code::ALL.iter().map(rule)) });
         let run = json!({ "tool": { "driver": driver }, "results": Vec::from_iter(self.findings.iter().map(result)), "properties": self.checked });
         let log = json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] });
