@@ -42,15 +42,23 @@ pub fn explain(catalogue: &Catalogue, problem: &Problem, goal: Goal, miss: Miss)
     for pool in pools {
         waived.push(pool);
         if !is_impossible(&waived) {
-            conflicting
-                .extend(waived.pop().map(|pool| format!("\"{}\"", problem.rules[pool].text())));
+            conflicting.extend(waived.pop());
         }
     }
-    let chosen: Vec<_> =
-        problem.fixed.iter().map(|pick| catalogue.name(problem.part(pick.part).node)).collect();
+    if (goal.is_late)() {
+        return "there is no build, and the time limit came before the cause was found; raise --time-limit".into();
+    }
+    let chosen = || problem.fixed.iter().map(|pick| problem.part(pick.part));
+    let names = Vec::from_iter(chosen().map(|part| catalogue.name(part.node)));
     let around =
-        if chosen.is_empty() { String::new() } else { format!(" with {}", chosen.join(" and ")) };
-    match &conflicting[..] {
+        if names.is_empty() { String::new() } else { format!(" with {}", names.join(" and ")) };
+    let quoted = |&pool: &usize| {
+        let lacking = chosen().find(|part| part.fit.lacks_value(problem.rules, pool));
+        let cause = lacking
+            .map(|part| format!(", since {} has no value for it", catalogue.name(part.node)));
+        format!("\"{}\"{}", problem.rules[pool].text(), cause.unwrap_or_default())
+    };
+    match &Vec::from_iter(conflicting.iter().map(quoted))[..] {
         [rule] => format!("no build{around} meets the rule {rule}"),
         rules => format!("no build{around} meets these rules together: {}", rules.join("; ")),
     }

@@ -55,7 +55,7 @@ impl Side {
                 let factor = if is_right { 1.0 } else { rule.factor };
                 // The search relies on a sum never falling as parts are added.
                 let amount = source
-                    .amount(catalogue, offer)
+                    .amount(catalogue, offer, rule.is_measure)
                     .filter(|amount| is_right || rule.test == Test::AtMost || amount.0 >= 0.0);
                 side.amount = amount.map(|(amount, unit)| (amount * factor, unit));
             }
@@ -121,7 +121,7 @@ impl Fit {
         })
     }
 
-    fn lacks_value(&self, rules: &[Rule], pool: usize) -> bool {
+    pub fn lacks_value(&self, rules: &[Rule], pool: usize) -> bool {
         self.0.iter().any(|side| {
             rules[side.rule].pool == pool && side.tokens.is_empty() && side.amount.is_none()
         })

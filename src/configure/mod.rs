@@ -14,8 +14,6 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-use std::time::Instant;
-
 pub use details::Details;
 pub use prefer::Preference;
 pub use problem::{Problem, Wish};
@@ -40,9 +38,9 @@ pub fn solve(
     problem: &Problem,
     budget: Option<Money>,
     alternatives: usize,
-    deadline: Instant,
+    is_late: &dyn Fn() -> bool,
 ) -> Result<Solution, String> {
-    let goal = Goal { aim: Aim::Best, budget, without: None, waived: &[], deadline };
+    let goal = Goal { aim: Aim::Best, budget, without: None, waived: &[], is_late };
     let best = search::run(problem, goal)
         .map_err(|miss| failure::explain(catalogue, problem, goal, miss))?;
     // Doing without a dear part changes a build most.

@@ -24,8 +24,9 @@ impl Preference<'_> {
                 );
             }
         };
+        let is_measure = source.is_measure(catalogue);
         let amounts: Vec<_> =
-            parts.iter().map(|&part| Some(source.amount(catalogue, part)?.0)).collect();
+            parts.iter().map(|&part| Some(source.amount(catalogue, part, is_measure)?.0)).collect();
         let largest =
             amounts.iter().flatten().map(|amount| amount.abs()).reduce(f64::max)?.max(1e-9);
         // A power of ten and then a whole weight, so that 3 + 3 scores just what 6 does.

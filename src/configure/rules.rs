@@ -35,6 +35,8 @@ pub struct Rule {
     /// `None` where a constant holds for every build.
     pub other_class: Option<u32>,
     pub right: Source,
+    /// Whether either side says that the plain numbers of both are powers or lengths.
+    pub is_measure: bool,
     pub factor: f64,
     /// The first rule of a pool has that of all its rules.
     pub plus: f64,
@@ -167,11 +169,14 @@ impl<'a> Reader<'a> {
                 catalogue.facts(product).iter().any(|fact| fact.attribute.0 == *attribute)
             };
             if !products.is_empty() && !products.iter().any(has_it) {
-                self.fault(
-                    name.clone(),
-                    format!("no product of {} has the attribute {name:?}", catalogue.name(class)),
-                    false,
-                );
+                let held = catalogue.facts(products[0]).iter();
+                let hint = held
+                    .map(|fact| catalogue.attribute_name(fact.attribute))
+                    .find(|held| attribute_key(held).contains(&attribute_key(&name)))
+                    .map(|held| format!("; did you mean {held:?}?"));
+                let (class, hint) = (catalogue.name(class), hint.unwrap_or_default());
+                let problem = format!("no product of {class} has the attribute {name:?}{hint}");
+                self.fault(name.clone(), problem, false);
             }
         }
         Some((source, name))
@@ -271,6 +276,18 @@ impl<'a> Reader<'a> {
             format!("{label}{times}{class_name} {attribute}{added}"),
             format!("{verb} {right_words}"),
         ];
-        Some(Rule { test, class, left, other_class, right, factor, plus, pool: 0, words })
+        let is_measure = [&left, &right].iter().any(|side| side.is_measure(self.catalogue));
+        Some(Rule {
+            test,
+            class,
+            left,
+            other_class,
+            right,
+            is_measure,
+            factor,
+            plus,
+            pool: 0,
+            words,
+        })
     }
 }

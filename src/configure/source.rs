@@ -6,6 +6,23 @@ use crate::catalogue::{Attribute, Catalogue, Kind, LookupError, Node, Prefer, fo
 use crate::encode::{Quantity, Value};
 use crate::rdf::TermId;
 
+/// The base units of power and length. No part has none of these, so data sets write 0 for unknown.
+const MEASURE_UNITS: [&str; 2] = ["W", "mm"];
+/// How the names of such attributes end.
+const MEASURE_NAMES: [&str; 11] = [
+    "power",
+    "draw",
+    "consumption",
+    "tdp",
+    "wattage",
+    "watts",
+    "length",
+    "width",
+    "height",
+    "depth",
+    "diameter",
+];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Attribute(u32),
@@ -57,11 +74,39 @@ impl Source {
         }
     }
 
-    /// The largest of a product's numbers, in its base unit, with that unit.
-    pub fn amount(&self, catalogue: &Catalogue, product: Node) -> Option<(f64, &'static str)> {
+    /// Whether its plain numbers are powers or lengths, by an attribute's name or a constant's unit.
+    pub fn is_measure(&self, catalogue: &Catalogue) -> bool {
+        let has_unit =
+            |text: &str| Quantity::parse(text).is_some_and(|it| MEASURE_UNITS.contains(&it.unit));
+        match self {
+            Self::Attribute(attribute) => {
+                let name = catalogue.attribute_name(Attribute(*attribute)).to_lowercase();
+                let mut words = name.rsplit(|c: char| !c.is_alphabetic());
+                words.find(|word| !word.is_empty()).is_some_and(|last| {
+                    MEASURE_NAMES.iter().any(|end| last.ends_with(end))
+                        || (last != name && last != "in" && has_unit(&format!("1 {last}")))
+                })
+            }
+            Self::Constant(values) => values.iter().any(|value| has_unit(value)),
+            _ => false,
+        }
+    }
+
+    /// The largest of a product's numbers, in its base unit, with that unit. A power or length of 0
+    /// is no value; `is_measure` says whether a plain number is one.
+    pub fn amount(
+        &self,
+        catalogue: &Catalogue,
+        product: Node,
+        is_measure: bool,
+    ) -> Option<(f64, &'static str)> {
+        let is_stated = |&(amount, unit): &(f64, &str)| {
+            amount != 0.0 || !(MEASURE_UNITS.contains(&unit) || is_measure && unit.is_empty())
+        };
         let mut largest = None;
         self.each(catalogue, product, |text| {
             let amount = Quantity::parse(text).map(|quantity| (quantity.amount(), quantity.unit));
+            let amount = amount.filter(is_stated);
             largest = if amount > largest { amount } else { largest };
         });
         largest

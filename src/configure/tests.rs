@@ -1,5 +1,6 @@
 //! The search against a look at every set of parts, on small random shops given as tables.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use indicatif::ProgressBar;
@@ -266,6 +267,7 @@ impl Shop {
 #[test]
 fn the_search_agrees_with_trying_every_set_of_parts() {
     let (mut random, mut answered, mut refused) = (Pcg64::seed_from_u64(99), 0, 0);
+    let mut cut_short = 0;
     for _ in 0..300 {
         let shop = Shop::random(&mut random);
         let tables = shop.tables();
@@ -328,8 +330,35 @@ fn the_search_agrees_with_trying_every_set_of_parts() {
                     "{context}"
                 );
             }
+            // Wherever the time runs out, what the answer claims still holds.
+            let top =
+                shop.products.iter().map(|product| f64::from(product.merit)).fold(0.0, f64::max);
+            for steps in 0..8 {
+                let taken = Cell::new(0);
+                let is_late = || taken.replace(taken.get() + 1) >= steps;
+                let cut = engine.configure_until(&request, &is_late).unwrap();
+                let found = cut.total.map(|total| rank(&build(&cut.items, total)));
+                let context = format!("{context}\n{cut:?}");
+                match found.zip(best) {
+                    Some(_) if cut.optimal => assert_eq!(found, best, "{context}"),
+                    Some((found, best)) => {
+                        let behind = match prefer {
+                            None => (found.1 - best.1) as f64,
+                            Some(_) => (found.0 - best.0) as f64 / top,
+                        };
+                        assert!(behind <= cut.gap.unwrap() + 1e-6, "{context}");
+                        assert!(cut.notes.iter().any(|note| note.contains("time limit cut")));
+                        cut_short += usize::from(behind > 0.0);
+                    }
+                    None if best.is_some() => {
+                        assert!(cut.reason.unwrap().contains("cut short"), "{context}")
+                    }
+                    None => assert!(found.is_none(), "{context}"),
+                }
+            }
             *if best.is_some() { &mut answered } else { &mut refused } += 1;
         }
     }
     assert!(answered > 200 && refused > 100, "{answered} answered and {refused} refused");
+    assert!(cut_short > 0, "no search was cut before its best build");
 }

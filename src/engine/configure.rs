@@ -1,6 +1,7 @@
 //! `configure`: looks up a request's names, and words the builds that the search finds.
 
-use std::time::{Duration, Instant};
+use std::cell::LazyCell;
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -132,14 +133,24 @@ impl Engine {
                 "ask for the cheapest build or for a preferred one, not both",
             ));
         }
-        self.read(|view| answer(view, request, Duration::from_secs_f64(seconds)))
+        // The time runs from the search's first step, so that reading the catalogue does not count.
+        let start = LazyCell::new(Instant::now);
+        self.configure_until(request, &|| start.elapsed().as_secs_f64() >= seconds)
+    }
+
+    pub(crate) fn configure_until(
+        &self,
+        request: &ConfigureRequest,
+        is_late: &dyn Fn() -> bool,
+    ) -> Result<Configuration, Error> {
+        self.read(|view| answer(view, request, is_late))
     }
 }
 
 fn answer(
     view: &View,
     request: &ConfigureRequest,
-    time_limit: Duration,
+    is_late: &dyn Fn() -> bool,
 ) -> Result<Configuration, Error> {
     let (catalogue, rules) = (&*view.catalogue, view.rules());
     if let Some(fault) = rules.faults().iter().find(|fault| fault.is_fatal) {
@@ -188,16 +199,11 @@ fn answer(
         }
     }
     let alternatives = request.alternatives.unwrap_or(2);
-    let solution = match configure::solve(
-        catalogue,
-        &problem,
-        request.budget,
-        alternatives,
-        Instant::now() + time_limit,
-    ) {
-        Ok(solution) => solution,
-        Err(reason) => return none(reason, notes),
-    };
+    let solution =
+        match configure::solve(catalogue, &problem, request.budget, alternatives, is_late) {
+            Ok(solution) => solution,
+            Err(reason) => return none(reason, notes),
+        };
     let listed = |build| items(catalogue, &problem, target, &with, build);
     if catalogue.is_product(catalogue.group(target)) && !with.contains(&target) {
         notes.push(format!("{name} itself is not in the total; add it with --with"));

@@ -154,6 +154,53 @@ fn a_build_needs_no_table_of_classes_and_picks_among_variants() {
 }
 
 #[test]
+fn a_power_or_length_of_zero_is_unknown_but_a_count_of_zero_is_none() {
+    for (own, other, zero, expected) in [
+        ("use", "wattage", "0", "known"),
+        ("Use (W)", "limit", "0.0", "known"),
+        ("maxLength", "room", "0", "known"),
+        ("use", "limit", "0 kW", "known"),
+        ("power_plugs", "sockets", "0", "zero"),
+        ("sugar", "limit", "0 g", "zero"),
+    ] {
+        let parts = format!(
+            "id,category,price,{own},{other}\nzero,lamp,1,{zero},\nknown,lamp,2,40,\nbox,supply,5,,60\n"
+        );
+        let rules = format!(
+            "class,attribute,test,other_class,other_attribute\nlamp,{own},sum_at_most,supply,{other}\n"
+        );
+        let scratch = Scratch::loaded(&[
+            ("parts.csv", &parts),
+            ("needs.csv", "id,need\nrig,lamp;supply\n"),
+            ("rules.csv", &rules),
+        ]);
+        assert_eq!(sorted(&scratch.json(&["configure", "rig"])), ["box", expected], "{own}");
+        if expected == "known" {
+            let refusal = scratch.run(&["configure", "rig", "--with", "zero"]).stderr;
+            assert_has(&refusal, &["since zero has no value"]);
+        }
+    }
+}
+
+#[test]
+fn a_cardinality_gives_a_need_its_quantity() {
+    let tents = r#"@prefix : <http://camp.example/> . @prefix gw: <urn:goeswith:vocab#> .
+        @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix schema: <https://schema.org/> .
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        :requires rdfs:subPropertyOf gw:needs . :Peg a owl:Class . :Pole a owl:Class .
+        :Tent rdfs:subClassOf [ owl:onProperty gw:needs ; owl:qualifiedCardinality 2 ; owl:onClass :Pole ] ,
+            [ owl:onProperty :holds ; owl:minQualifiedCardinality 5 ; owl:onClass :Pole ] ,
+            [ owl:intersectionOf ( :Shelter
+                [ owl:onProperty :requires ; owl:minQualifiedCardinality 8 ; owl:onClass :Peg ] ) ] .
+        :peg a :Peg ; schema:price 1 . :pole a :Pole ; schema:price 100 .
+    "#;
+    assert_eq!(
+        Scratch::loaded(&[("tents.ttl", tents)]).json(&["configure", "Tent"])["total"],
+        208.0
+    );
+}
+
+#[test]
 fn taste_chooses_the_part() {
     let scratch = Scratch::loaded(&[
         ("classes.csv", "id,name,is-a,need\noutfit,Outfit,,shirt\nshirt,Shirt,,\nhat,Hat,,\n"),

@@ -9,8 +9,6 @@ mod bounds;
 mod options;
 mod state;
 
-use std::time::Instant;
-
 use super::fit::Judge;
 use super::prefer::FULL_SCORE;
 use super::problem::{Pick, Problem};
@@ -38,7 +36,8 @@ pub struct Goal<'a> {
     pub without: Option<u32>,
     /// The rules that are set aside.
     pub waived: &'a [usize],
-    pub deadline: Instant,
+    /// Whether the time is up.
+    pub is_late: &'a dyn Fn() -> bool,
 }
 
 pub struct Build {
@@ -120,7 +119,7 @@ pub fn run(problem: &Problem, goal: Goal) -> Result<Build, Miss> {
 
 impl Search<'_> {
     fn is_over(&mut self) -> bool {
-        self.is_cut |= Instant::now() > self.goal.deadline;
+        self.is_cut |= (self.goal.is_late)();
         self.is_cut || self.goal.aim == Aim::Any && self.best.is_some()
     }
 
