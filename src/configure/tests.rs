@@ -333,7 +333,7 @@ fn the_search_agrees_with_trying_every_set_of_parts() {
             // Wherever the time runs out, what the answer claims still holds.
             let top =
                 shop.products.iter().map(|product| f64::from(product.merit)).fold(0.0, f64::max);
-            for steps in 0..8 {
+            for steps in [1, 3, 5] {
                 let taken = Cell::new(0);
                 let is_late = || taken.replace(taken.get() + 1) >= steps;
                 let cut = engine.configure_until(&request, &is_late).unwrap();

@@ -44,6 +44,7 @@ codes! {
     SHACL_SPARQL "shacl-sparql" Error "Correct the data, or the shape.",
     MISSING_IMPORT "missing-import" Warning "Put the imported file beside this one, or name it too.",
     SELF_NEED "self-need" Warning "Remove the need; nothing is recommended with itself.",
+    IGNORED_NEED "ignored-need" Warning "Write `gw:needs some` a named class; give a union or intersection a name of its own.",
     UNMET_NEED "unmet-need" Warning "Stock a product for it, or remove the need.",
     REDUNDANT_NEED "redundant-need" Warning "Remove it; needs are inherited.",
     REDUNDANT_IS_A "redundant-is-a" Warning "Remove it; as a short cut, it also raises degrees.",

@@ -131,6 +131,18 @@ fn faults_in_rdf_are_found_at_their_lines() {
 }
 
 #[test]
+fn restrictions_that_give_no_need_are_reported() {
+    let ontology = ":Lamp a owl:Class . :Torch a owl:Class . :Tent a owl:Class . :Hut a owl:Class .
+        :Tent rdfs:subClassOf [ owl:onProperty gw:needs ; owl:someValuesFrom [ owl:unionOf ( :Lamp :Torch ) ] ] .
+        :Hut rdfs:subClassOf [ owl:onProperty gw:needs ; owl:allValuesFrom :Lamp ] .
+        :Van a owl:Class ; rdfs:subClassOf [ owl:onProperty gw:needs ; owl:allValuesFrom :Lamp ] ; gw:needs :Lamp .
+        :Box rdfs:subClassOf [ owl:onProperty :holds ; owl:allValuesFrom :Lamp ] .";
+    let report =
+        folder(&[("a.ttl", ontology)]).json(&["validate", "a.ttl", "--ignore", "missing-label"]);
+    assert_eq!(brief(&report), ["ignored-need Tent 3", "ignored-need Hut 4"]);
+}
+
+#[test]
 fn our_own_files_are_clean() {
     let scratch = Scratch::new();
     for example in goeswith::example_names() {

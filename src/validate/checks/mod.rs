@@ -44,6 +44,7 @@ pub fn advice(findings: &mut Findings) -> Option<Coverage> {
     identity::labels(findings);
     values::mixed(findings);
     needs::needless(findings);
+    needs::ignored(findings);
     needs::supply(findings)
 }
 

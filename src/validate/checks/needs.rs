@@ -2,7 +2,7 @@
 
 use crate::catalogue::{Catalogue, Kind, Node, Prefer};
 use crate::columns::Lists;
-use crate::configure::Details;
+use crate::configure::{Details, need_restrictions};
 use crate::validate::collect::Findings;
 use crate::validate::{Coverage, code};
 
@@ -61,6 +61,27 @@ pub fn needless(findings: &mut Findings) {
                 format!("{} needs {problem}", findings.called(from)),
             );
         }
+    }
+}
+
+/// Restrictions that read like a need, and give none.
+pub fn ignored(findings: &mut Findings) {
+    let (catalogue, graph) = (findings.catalogue, findings.graph);
+    for restriction in need_restrictions(graph) {
+        let Some(owner) = catalogue.node_of(restriction.owner) else { continue };
+        let filler = restriction.field("someValuesFrom").or_else(|| Some(restriction.counted()?.0));
+        // Beside needs, "only" is a closure axiom and no slip.
+        let is_needless =
+            || catalogue.lineage(owner).iter().all(|&node| catalogue.needs(node).is_empty());
+        let problem = if filler.is_some_and(|filler| graph.terms.is_blank(filler)) {
+            "needs a class that has no name, so the need counts for no degree"
+        } else if restriction.field("allValuesFrom").is_some() && is_needless() {
+            "has \"needs only\" but no \"needs some\", so it needs nothing"
+        } else {
+            continue;
+        };
+        let message = format!("{} {problem}", findings.called(owner));
+        findings.on_node(code::IGNORED_NEED, owner, Some(restriction.position), message);
     }
 }
 
