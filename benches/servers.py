@@ -58,7 +58,7 @@ def wrk(bench: Bench, url: str, bodies: Path, media_type: str = "application/jso
     load = ["-t1", f"-c{CONNECTIONS}", "-d1s" if bench.quick else "-d4s", "--timeout", "10s"]
     output = measure(["wrk", *load, "-s", script, url, "--", bodies, media_type, KEY]).output
     each, median, p99, failures = map(float, output.splitlines()[-1].split())
-    if failures:
+    if failures or each == float("inf"):
         raise RuntimeError(f"{url}: {output}")
     return Traffic(Run(each / 1e6), median / 1000, p99 / 1000)
 

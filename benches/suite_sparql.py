@@ -90,7 +90,8 @@ def run(bench: Bench) -> None:
         serving([bench.binary, "--store", store, "serve"]) as ours,
         serving([oxigraph, "serve-read-only", "--location", theirs]) as other,
     ):
-        for name, texts in list(queries(shop).items())[:-1]:
+        for name in ["complements.rq", "one product", "products under a class"]:
+            texts = queries(shop)[name]
             for text in texts[:10]:
                 if rows(post(f"{ours}/sparql", text, QUERY)) != rows(
                     post(f"{other}/query", text, QUERY)

@@ -72,8 +72,11 @@ impl Serialize for Money {
 
 impl<'de> Deserialize<'de> for Money {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let amount = f64::deserialize(deserializer)?;
-        let refusal = || serde::de::Error::custom(ParseMoneyError(amount.to_string()));
-        Self::from_f64(amount).ok_or_else(refusal)
+        // Shop systems often send an amount as a string.
+        let amount = serde_json::Value::deserialize(deserializer)?;
+        amount
+            .as_str()
+            .map_or_else(|| amount.to_string().parse(), str::parse)
+            .map_err(serde::de::Error::custom)
     }
 }

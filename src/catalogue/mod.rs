@@ -130,6 +130,11 @@ impl Catalogue {
         self.products.all().iter().copied().chain(added)
     }
 
+    /// The products, less those that old orders mention and the catalogue no longer lists.
+    pub fn listed_products(&self) -> impl Iterator<Item = Node> + Clone {
+        self.products().filter(|&product| !self.row(product).flags.has(Flags::UNLISTED))
+    }
+
     /// Whether the catalogue names no product, so that lists are made of its classes.
     pub fn sells_classes(&self) -> bool {
         self.products().all(|product| self.row(product).flags.has(Flags::FROM_ORDERS))

@@ -36,6 +36,8 @@ impl Flags {
     pub const IMPLIED: Self = Self(8);
     /// A product known only from orders.
     pub const FROM_ORDERS: Self = Self(16);
+    /// Such a product in a shop that lists what it sells, and so taken to be discontinued.
+    pub const UNLISTED: Self = Self(32);
 
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
@@ -114,7 +116,9 @@ impl Row {
     }
 
     pub fn is_available(&self) -> bool {
-        !self.flags.has(Flags::SOLD_OUT) && !self.flags.has(Flags::HIDDEN)
+        ![Flags::SOLD_OUT, Flags::HIDDEN, Flags::UNLISTED]
+            .into_iter()
+            .any(|flag| self.flags.has(flag))
     }
 
     /// Takes a product's stock, availability and price from its variants.

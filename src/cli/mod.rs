@@ -48,7 +48,7 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     /// Load catalogues, taxonomies, needs, orders and customers into the store
     Load(load::Load),
-    /// Remove loaded files, with the orders and customers that they gave
+    /// Remove loaded files, with the orders and customers that only they gave
     Unload(load::Unload),
     /// Count what the shop holds
     Info,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::catalogue::{Catalogue, Kind, Node};
+use crate::catalogue::{Catalogue, Flags, Kind, Node};
 
 /// How many things a load added, changed and removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -53,14 +53,26 @@ impl Changes {
             let before = before
                 .or_else(|| old.product_with_id(&new.id(node)))
                 .filter(|&before| old.kind(before) == kind);
-            before.map_or((0, 0), |before| {
-                (1, usize::from(portrait(old, before) != portrait(new, node)))
-            })
+            let is_listed =
+                |catalogue: &Catalogue, node| !catalogue.row(node).flags.has(Flags::UNLISTED);
+            let Some(before) = before else { return [0; 3] };
+            // A product that its file has dropped lives on in old orders, but counts as removed.
+            let is_dropped = is_listed(old, before) && !is_listed(new, node);
+            [
+                1,
+                usize::from(!is_dropped && portrait(old, before) != portrait(new, node)),
+                is_dropped.into(),
+            ]
         };
         let nodes =
             (0..new.len() as u32).into_par_iter().map(Node).filter(|&node| new.kind(node) == kind);
-        let (kept, changed) = nodes.map(compare).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        Self { added: count(new) - kept, changed, removed: count(old).saturating_sub(kept) }
+        let [kept, changed, dropped] =
+            nodes.map(compare).reduce(|| [0; 3], |a, b| std::array::from_fn(|at| a[at] + b[at]));
+        Self {
+            added: count(new) - kept,
+            changed,
+            removed: count(old).saturating_sub(kept) + dropped,
+        }
     }
 }
 

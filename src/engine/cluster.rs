@@ -134,7 +134,7 @@ fn scope(view: &View, request: &ClusterRequest) -> Result<Vec<Node>, Error> {
         products.extend(catalogue.products_under(catalogue.find(name, Prefer::Class)?));
     }
     if request.class.is_empty() {
-        products.extend(catalogue.products());
+        products.extend(catalogue.listed_products());
     }
     products.sort_unstable();
     products.dedup();

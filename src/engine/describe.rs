@@ -195,7 +195,7 @@ impl Engine {
     pub fn product_ids(&self) -> Result<Vec<String>, Error> {
         self.read(|view| {
             let catalogue = &*view.catalogue;
-            let mut nodes: Vec<_> = catalogue.products().collect();
+            let mut nodes: Vec<_> = catalogue.listed_products().collect();
             if nodes.is_empty() {
                 nodes.extend(catalogue.classes());
             }

@@ -67,7 +67,7 @@ impl Engine {
         self.read(|view| Ok(normalise::doubts(view.settled())))
     }
 
-    /// Removes sources, with the orders and customers that they gave. Each is named as
+    /// Removes sources, with the orders and customers that only they gave. Each is named as
     /// [`Engine::info`] lists it, by its path, or by the end of its path.
     pub fn unload(&self, names: &[String]) -> Result<LoadReport, Error> {
         let sources = self.info()?.sources;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Engine, Error, despite_damage, lock};
-use crate::catalogue::{Catalogue, Node, Prefer, Treatment};
+use crate::catalogue::{Catalogue, Flags, Node, Prefer, Treatment};
 use crate::edit::{Edit, Field, NeedState};
 use crate::money::Money;
 use crate::rdf::iri;
@@ -91,7 +91,7 @@ pub struct OrderWrite {
 #[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OrderItem {
-    /// A product that the catalogue lacks is added to it.
+    /// It may be one that the catalogue lacks.
     #[serde(deserialize_with = "wire::id")]
     pub product_id: String,
     /// Above 0; 1 unless given.
@@ -132,6 +132,38 @@ pub(super) fn lasting_name(catalogue: &Catalogue, node: Node) -> String {
     let id = catalogue.id(node);
     let is_unique = catalogue.candidates(&id, Prefer::Class) == [node];
     if is_unique { id.into() } else { catalogue.text(catalogue.term(node)).into() }
+}
+
+/// The edits that give the product of this id these fields, making it if the catalogue lacks it.
+fn product_edits(catalogue: &Catalogue, id: &str, fields: &[Field]) -> Result<Vec<Edit>, Error> {
+    let edit = |id: &str, field| Edit::Product { id: id.into(), field };
+    let (held, mut edits) = (catalogue.product_with_id(id), Vec::new());
+    let is_described = fields.iter().any(|field| !matches!(field, Field::Stock(_)));
+    if held.is_none_or(|held| is_described && catalogue.row(held).flags.has(Flags::UNLISTED)) {
+        let name = held.map(|held| Field::Name(catalogue.name(held).into()));
+        let price = held.and_then(|held| catalogue.price(held)).map(Field::Price);
+        edits.extend(
+            [Some(Field::Created), name, price].into_iter().flatten().map(|field| edit(id, field)),
+        );
+    }
+    let variants = held.map_or(&[][..], |held| catalogue.variants(held));
+    for field in fields {
+        match (field, variants) {
+            (Field::Stock(..=0), [_, ..]) | (Field::Stock(_) | Field::Price(_), [_]) => {
+                edits.extend(
+                    variants.iter().map(|&variant| edit(&catalogue.id(variant), field.clone())),
+                );
+            }
+            (Field::Stock(_) | Field::Price(_), [first, ..]) => {
+                let example = catalogue.id(*first);
+                return Err(Error::Refused(format!(
+                    "{id:?} takes its price and stock from its variants; write to each, such as {example:?}"
+                )));
+            }
+            _ => edits.push(edit(id, field.clone())),
+        }
+    }
+    Ok(edits)
 }
 
 impl ProductWrite {
@@ -239,9 +271,8 @@ impl Engine {
                     lasting_name(catalogue, catalogue.group(catalogue.find(name, Prefer::Class)?));
                 Ok(Edit::Need { from: from.clone(), to, state: NeedState::Required })
             };
-            let fields = held.is_none().then_some(Field::Created).into_iter().chain(fields.clone());
-            let edits = fields.map(|field| Ok(Edit::Product { id: id.into(), field }));
-            edits.chain(product.need.iter().map(need)).collect()
+            let edits = product_edits(catalogue, id, &fields)?;
+            edits.into_iter().map(Ok).chain(product.need.iter().map(need)).collect()
         })
     }
 
@@ -252,7 +283,7 @@ impl Engine {
             catalogue
                 .product_with_id(&id)
                 .ok_or_else(|| Error::Refused(format!("{product:?} is not a product")))?;
-            Ok(vec![Edit::Product { id: id.into(), field: Field::Stock(stock) }])
+            product_edits(catalogue, &id, &[Field::Stock(stock)])
         })
     }
 

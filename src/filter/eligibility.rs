@@ -15,6 +15,7 @@ pub enum Refusal<'a> {
     InBasket,
     Bought,
     Hidden,
+    Unlisted,
     SoldOut,
     Blocked,
     Class,
@@ -34,6 +35,7 @@ impl fmt::Display for Refusal<'_> {
             Self::InBasket => "already in the basket",
             Self::Bought => "bought before",
             Self::Hidden => "hidden or a draft",
+            Self::Unlisted => "known from orders, but not listed in the catalogue",
             Self::SoldOut => "out of stock",
             Self::Blocked => "blocked by a merchant rule",
             Self::Class => "outside the classes asked for",
@@ -102,6 +104,7 @@ impl<'a> Eligibility<'a> {
         require(self.in_basket.binary_search(&product).is_err(), Refusal::InBasket)?;
         require(!self.bought.contains(&product), Refusal::Bought)?;
         require(!row.flags.has(Flags::HIDDEN), Refusal::Hidden)?;
+        require(!row.flags.has(Flags::UNLISTED), Refusal::Unlisted)?;
         require(row.is_available(), Refusal::SoldOut)?;
         if let Some(classes) = &self.filter.classes {
             let mut own = catalogue.parents(product).iter().chain([&product]);
@@ -118,13 +121,14 @@ impl<'a> Eligibility<'a> {
         let available = variants.iter().copied().filter(|&variant| catalogue.is_available(variant));
         let passing =
             available.clone().filter(|&variant| self.check_offer(variant, product).is_ok());
+        let all_pass = passing.clone().count() == available.clone().count();
         let Some(best) = passing.min_by(|&a, &b| catalogue.tie_break(a, b)) else {
             let first = available.clone().next().ok_or(Refusal::SoldOut)?;
             return self.check_offer(first, product).map(|()| first);
         };
         // The product stands for its variants, unless it has no id of its own or would mislead.
         let is_listed = self.filter.only.as_ref().is_none_or(|only| only.contains(&product));
-        Ok(if is_listed && !row.flags.has(Flags::IMPLIED) { product } else { best })
+        Ok(if all_pass && is_listed && !row.flags.has(Flags::IMPLIED) { product } else { best })
     }
 
     /// The tests that variants of one product may answer differently.

@@ -65,7 +65,7 @@ pub fn quads_deriving(
         })));
         derived.extend(catalogue.needs(node).iter().map(to(needs)));
         derived.extend(catalogue.optional_needs.row(node.index()).iter().map(to(optionally_needs)));
-        if is_product {
+        if is_product && !row.flags.has(Flags::UNLISTED) {
             derived.push([row.term, offered, truths[usize::from(row.is_available())]]);
             derived.extend((!row.flags.has(Flags::IMPLIED)).then_some([row.term, a, product]));
         }

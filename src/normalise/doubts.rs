@@ -33,7 +33,11 @@ pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
             catalogue.classes().filter(is_bare_parent).collect(),
             "parents that nothing describes",
         ),
-        likely_classes(catalogue),
+        listed(
+    catalogue.products().filter(|&product| catalogue.row(product).flags.has(Flags::UNLISTED)).collect(),
+    "orders name products that the catalogue does not list, which are learnt from but not recommended",
+),
+likely_classes(catalogue),
     ]
     .into_iter()
     .flatten()

@@ -60,7 +60,9 @@ fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
     };
     let (mut row, group) = (catalogue.row(node), catalogue.group(node));
     match field {
-        Field::Created => {}
+        Field::Created => [Flags::FROM_ORDERS, Flags::UNLISTED]
+            .into_iter()
+            .for_each(|flag| row.flags.set(flag, false)),
         Field::Name(name) => {
             row.name = catalogue.graph.terms.string(name);
             catalogue.overlay.keys.push(Key::new(

@@ -240,9 +240,11 @@ fn undeclared_class(draft: &mut Draft, categories: &mut Categories, kind: TermId
     can_be_class(&draft.graph, term).then(|| classes::create(draft, &text))
 }
 
-/// Adds the products that only orders mention.
+/// Adds the products that only orders mention. They are on offer unless the shop has a catalogue
+/// proper: one with as many products as they are, or with a tenth of all that were ordered.
 pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[OrderedProduct]) {
     draft.index_names();
+    let start = draft.rows.len();
     for product in ordered {
         if !draft
             .named(&product.key, |kind| matches!(kind, Kind::Product | Kind::Variant))
@@ -273,6 +275,11 @@ pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[Ord
             draft.parents.push((node, class));
         }
     }
+    let (listed, added) = draft.rows.split_at_mut(start);
+    let listed = listed.iter().filter(|row| row.kind() == Kind::Product).count();
+    let has_catalogue =
+        listed >= added.len() || (ordered.len() - added.len()) * 10 >= ordered.len();
+    added.iter_mut().for_each(|row| row.flags.set(Flags::UNLISTED, has_catalogue && listed > 0));
 }
 
 /// States each price that the sources give in another way, so that one query fits all shops.

@@ -38,6 +38,11 @@ pub enum QueryError {
     /// The text is not a SPARQL 1.1 query.
     #[error("the query is not valid SPARQL: {0}")]
     Syntax(String),
+    /// The text is an update.
+    #[error(
+        "SPARQL Update is not supported; change the files and load them again, or write through the API"
+    )]
+    Update,
     /// The text is past a limit.
     #[error("the query is over 1 MiB long or nests brackets more than {DEEPEST_NESTING} deep")]
     TooLarge,
@@ -90,10 +95,15 @@ pub fn parse(text: &str) -> Result<Query, QueryError> {
     }
     let declare =
         |parser: SparqlParser, (prefix, iri): &(&str, &str)| parser.with_prefix(*prefix, *iri);
-    let parser = (SparqlParser::new().with_base_iri("urn:goeswith:query/"))
-        .and_then(|parser| vocab::PREFIXES.iter().try_fold(parser, declare))
-        .expect("the built-in prefixes are valid");
-    parser.parse_query(text).map_err(|error| QueryError::Syntax(error.to_string()))
+    let parser = || {
+        (SparqlParser::new().with_base_iri("urn:goeswith:query/"))
+            .and_then(|parser| vocab::PREFIXES.iter().try_fold(parser, declare))
+            .expect("the built-in prefixes are valid")
+    };
+    parser().parse_query(text).map_err(|error| match parser().parse_update(text) {
+        Ok(update) if !update.operations.is_empty() => QueryError::Update,
+        _ => QueryError::Syntax(error.to_string()),
+    })
 }
 
 /// Replaces the query's `FROM` and `FROM NAMED`, if any graph is given.

@@ -104,3 +104,8 @@ pub fn decode_lines(bytes: &[u8], places: &[u32]) -> Option<Vec<Line>> {
     }
     Some(decoded)
 }
+
+/// A short stand-in for a source's name. No mark is found inside a run of others.
+pub fn mark(source: &str) -> String {
+    format!("{:016x};", xxhash_rust::xxh3::xxh3_64(source.as_bytes()))
+}

@@ -35,11 +35,17 @@ pub struct Table {
 }
 
 impl Table {
-    /// The end of an `INSERT` that makes it replace the row of the same key.
+    /// The end of an `INSERT` that makes it replace the row of the same key, and join its holders.
     pub fn on_conflict(&self) -> String {
         let (key, rest) = self.columns.split_at(self.key);
-        let updates: Vec<_> =
-            rest.iter().map(|column| format!("{column} = excluded.{column}")).collect();
+        let update = |&column: &&str| match column {
+            "holders" => format!(
+                "holders = replace({}.holders, excluded.holders, '') || excluded.holders",
+                self.name
+            ),
+            _ => format!("{column} = excluded.{column}"),
+        };
+        let updates: Vec<_> = rest.iter().map(update).collect();
         format!("ON CONFLICT ({}) DO UPDATE SET {}", key.join(", "), updates.join(", "))
     }
 }
@@ -113,6 +119,7 @@ impl<'a> Value<'a> {
 pub const FORMAT: i64 = 1;
 
 /// `BYTEA` is understood by both databases. A `version` is that of the commit that wrote the row.
+/// `holders` has the [mark](super::codec::mark) of each source that gave the row, since exports overlap.
 pub const SCHEMA: &str = "
 CREATE TABLE head (
     version BIGINT NOT NULL, checkpoint BIGINT NOT NULL,
@@ -127,11 +134,11 @@ CREATE TABLE chunks (
 CREATE TABLE ordered_products (
     key TEXT PRIMARY KEY, number BIGINT NOT NULL, name TEXT, price BIGINT, version BIGINT NOT NULL);
 CREATE TABLE orders (
-    id TEXT PRIMARY KEY, source TEXT NOT NULL, customer TEXT, time BIGINT, lines BYTEA NOT NULL,
+    id TEXT PRIMARY KEY, holders TEXT NOT NULL, customer TEXT, time BIGINT, lines BYTEA NOT NULL,
     version BIGINT NOT NULL);
 CREATE INDEX ordered_products_by_number ON ordered_products (number);
 CREATE TABLE customers (
-    id TEXT PRIMARY KEY, source TEXT NOT NULL, segment TEXT, attributes TEXT NOT NULL);
+    id TEXT PRIMARY KEY, holders TEXT NOT NULL, segment TEXT, attributes TEXT NOT NULL);
 CREATE TABLE edits (
     version BIGINT NOT NULL, number BIGINT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL,
     PRIMARY KEY (version, number));
@@ -151,10 +158,10 @@ pub const ORDERED_PRODUCTS: Table = Table {
 };
 pub const ORDERS: Table = Table {
     name: "orders",
-    columns: &["id", "source", "customer", "time", "lines", "version"],
+    columns: &["id", "holders", "customer", "time", "lines", "version"],
     key: 1,
 };
 pub const CUSTOMERS: Table =
-    Table { name: "customers", columns: &["id", "source", "segment", "attributes"], key: 1 };
+    Table { name: "customers", columns: &["id", "holders", "segment", "attributes"], key: 1 };
 pub const EDITS: Table =
     Table { name: "edits", columns: &["version", "number", "key", "body"], key: 2 };

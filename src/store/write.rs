@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use rustc_hash::FxHashMap;
 
 use super::database::Value::{Bytes, Integer, Text};
-use super::database::{CHUNKS, CUSTOMERS, EDITS, ORDERED_PRODUCTS, ORDERS, SOURCES};
+use super::database::{CHUNKS, CUSTOMERS, EDITS, ORDERED_PRODUCTS, ORDERS, SOURCES, Table};
 use super::read::decode_product;
 use super::{Head, Record, Stamp, StoreError, codec};
 use crate::edit::{self, Edit};
@@ -72,7 +72,7 @@ impl Record<'_> {
             let (name, statements) = (Text(&source.name), source.document.statements.len());
             catalogue_changed |= statements > 0 || self.statement_count(&source.name)? > 0;
             self.database.execute("DELETE FROM chunks WHERE source = $1", &[name])?;
-            self.database.execute("DELETE FROM customers WHERE source = $1", &[name])?;
+            self.release(&CUSTOMERS, &source.name)?;
             let [statements, orders, customers] = [
                 statements,
                 source.orders.orders.iter().filter(|order| !order.lines.is_empty()).count(),
@@ -98,15 +98,23 @@ impl Record<'_> {
         self.database.integer("SELECT statements FROM sources WHERE name = $1", &[Text(source)])
     }
 
-    /// Removes sources with their orders and customers.
+    /// Takes a source off the rows that it holds, and deletes those that no other does.
+    fn release(&mut self, table: &Table, source: &str) -> Result<(), StoreError> {
+        let (table, mark, others) = (table.name, codec::mark(source), "replace(holders, $1, '')");
+        self.database
+            .execute(&format!("DELETE FROM {table} WHERE holders = $1"), &[Text(&mark)])?;
+        self.database.execute(
+            &format!("UPDATE {table} SET holders = {others} WHERE holders <> {others}"),
+            &[Text(&mark)],
+        )
+    }
+
+    /// Removes sources, with the orders and customers that no other source gave.
     pub fn unload(&mut self, sources: &[String]) -> Result<(), StoreError> {
         for source in sources {
-            for (table, column) in [
-                ("sources", "name"),
-                ("chunks", "source"),
-                ("orders", "source"),
-                ("customers", "source"),
-            ] {
+            self.release(&ORDERS, source)?;
+            self.release(&CUSTOMERS, source)?;
+            for (table, column) in [("sources", "name"), ("chunks", "source")] {
                 self.database.execute(
                     &format!("DELETE FROM {table} WHERE {column} = $1"),
                     &[Text(source)],
@@ -201,12 +209,12 @@ impl Record<'_> {
             self.database.execute("DELETE FROM orders WHERE id = $1", &[Text(&order.id)])?;
         }
         sorted.sort_unstable_by_key(|order| &order.id);
-        let mut lines = Vec::new();
+        let (mut lines, mark) = (Vec::new(), codec::mark(source));
         self.database.upsert(&ORDERS, &mut |write| {
             sorted.iter().try_for_each(|order| {
                 codec::encode_lines(&order.lines, &numbers, &mut lines);
                 let (id, customer) = (Text(&order.id), order.customer.as_deref().into());
-                write(&[id, Text(source), customer, order.time.into(), Bytes(&lines), version])
+                write(&[id, Text(&mark), customer, order.time.into(), Bytes(&lines), version])
             })
         })
     }
@@ -276,13 +284,14 @@ impl Record<'_> {
     fn put_customers(&mut self, source: &str, customers: &[Customer]) -> Result<(), StoreError> {
         let last_of_each: std::collections::BTreeMap<_, _> =
             customers.iter().map(|c| (&c.id, c)).collect();
+        let mark = codec::mark(source);
         self.database.upsert(&CUSTOMERS, &mut |write| {
             last_of_each.values().try_for_each(|customer| {
                 let attributes =
                     serde_json::to_string(&customer.attributes).expect("plain data serialises");
                 write(&[
                     Text(&customer.id),
-                    Text(source),
+                    Text(&mark),
                     customer.segment.as_deref().into(),
                     Text(&attributes),
                 ])

@@ -120,6 +120,58 @@ fn cspapt_works_from_past_purchases() {
 }
 
 #[test]
+fn a_product_that_its_file_drops_is_not_revived_by_old_orders() {
+    let orders = "order_id,product_id\n1,B1\n1,K1\n2,B1\n2,K1\n";
+    let shop = shop();
+    shop.write("orders.csv", orders);
+    shop.ok(&["load", "orders.csv"]);
+    shop.write("products.csv", PRODUCTS.replace("K1,Ketchup bottle,ketchup,2,5,2026,Elm\n", ""));
+    let load = shop.ok(&["load", "products.csv", "--json"]);
+    assert_eq!([&load.json()["removed"], &load.json()["changed"]], [1, 0]);
+    assert_has(&load.stderr, &["does not list", "K1"]);
+    for command in
+        [&["recommend", "--all"][..], &["similar", "--all"], &["export", "--format", "csv"]]
+    {
+        assert!(!shop.ok(command).stdout.contains("K1"), "{command:?}");
+    }
+    let bare = Scratch::loaded(&[("orders.csv", orders)]);
+    assert_eq!(ids(&bare.json(&["recommend", "--basket", "B1"])), ["K1"]);
+}
+
+pub const SHIRTS: &str = "id,name,category,price,stock,colour,variant_of,need,hidden
+suit,Suit,Suits,200,,,,Shirts,
+shirt,Shirt,Shirts,,,,,,
+blue,Blue shirt,,10,3,blue,shirt,,
+red,Red shirt,,70,3,red,shirt,,
+grey,Grey shirt,,5,0,grey,shirt,,
+draft,Draft shirt,Shirts,1,9,red,,,yes
+";
+
+#[test]
+fn a_filter_that_only_some_variants_pass_lists_the_variant() {
+    let original = Scratch::loaded(&[("products.csv", SHIRTS)]);
+    let copy =
+        Scratch::loaded(&[("export.csv", &original.ok(&["export", "--format", "csv"]).stdout)]);
+    for shop in [&original, &copy] {
+        for (condition, id, price) in
+            [("colour!=green", "shirt", 10.0), ("colour=red", "red", 70.0)]
+        {
+            let list = shop.json(&[
+                "recommend",
+                "--basket",
+                "suit",
+                "--strategy",
+                "cspopt",
+                "--where",
+                condition,
+            ]);
+            assert_eq!((ids(&list), &list["items"][0]["price"]), (vec![id], &price.into()));
+        }
+        assert_eq!(shop.json(&["show", "draft"])["stock"], 9);
+    }
+}
+
+#[test]
 fn a_catalogue_of_classes_recommends_classes() {
     let shop = Scratch::loaded(&[("classes.csv", WORKED_EXAMPLE)]);
     assert_eq!(

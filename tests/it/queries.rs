@@ -66,6 +66,7 @@ fn bad_queries_are_refused() {
         &shop.error(&["query", "SELECT * { SERVICE <urn:nowhere> { ?s ?p ?o } }"]),
         &["SERVICE"],
     );
+    assert_has(&shop.error(&["query", "INSERT DATA { class:a gw:needs class:b }"]), &["Update"]);
     shop.write(
         "deep.rq",
         format!("ASK {{ FILTER({}1{}) }}", "(".repeat(20_000), ")".repeat(20_000)),

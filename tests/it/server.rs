@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::{Value, json};
 
 use crate::degrees::WORKED_EXAMPLE;
-use crate::lists::PRODUCTS;
+use crate::lists::{PRODUCTS, SHIRTS};
 use crate::serving::{Server, eventually};
 use crate::support::{Scratch, assert_has, ids};
 
@@ -81,6 +81,20 @@ fn writes_count_in_the_next_answer() {
         0.5
     );
     assert_eq!(server.get("/v1/products/X1")["ancestors"][1]["name"], "Kitchen");
+}
+
+#[test]
+fn a_product_with_variants_sells_out_whole_and_is_priced_by_variant() {
+    let shop = Scratch::loaded(&[("products.csv", SHIRTS)]);
+    let server = Server::start(&shop, &[]);
+    assert_has(
+        &server.try_with_key("PUT /v1/products/shirt", &json!({ "price": 1 })).unwrap().body,
+        &["variants"],
+    );
+    server.ok("PUT /v1/products/blue", json!({ "price": "8.50" }));
+    assert_eq!(server.get("/v1/products/shirt")["price"], 8.5);
+    server.ok("PUT /v1/products/shirt/stock", json!({ "stock": 0 }));
+    assert_eq!(server.get("/v1/products/shirt")["available"], false);
 }
 
 #[test]

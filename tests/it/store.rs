@@ -93,6 +93,13 @@ fn orders_merge_by_id(shop: &Scratch) {
     shop.ok(&["load", "orders.csv"]);
     let info = shop.json(&["info"]);
     assert_eq!([&info["orders"], &info["customers"]], [3, 3]);
+    shop.write("later.csv", "order_id,customer_id,product_id\n3,cy,K1\n4,cy,L1\n");
+    shop.ok(&["load", "later.csv"]);
+    shop.ok(&["load", "later.csv"]);
+    shop.ok(&["unload", "later.csv"]);
+    assert_eq!(shop.json(&["info"])["orders"], 3, "an order stays while any source holds it");
+    shop.ok(&["unload", "orders.csv"]);
+    assert_eq!(shop.json(&["info"])["orders"], 0);
 }
 
 fn a_failed_load_changes_nothing(shop: &Scratch) {

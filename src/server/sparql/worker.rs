@@ -1,6 +1,7 @@
 //! A worker process: answers queries from the snapshot's files until its input ends.
 
 use std::io::{self, BufRead, BufWriter, Write};
+use std::time::Instant;
 
 use goeswith::SharedTriples;
 
@@ -16,9 +17,16 @@ pub fn work() -> io::Result<()> {
     priority::lower();
     let (mut out, mut open) =
         (BufWriter::with_capacity(1 << 16, raw_stdout()?), None::<SharedTriples>);
+    let mut limited: Option<(_, Instant)> = None;
     for job in io::stdin().lock().lines() {
         let Job { triples, request, seconds, mebibytes } = serde_json::from_str(&job?)?;
-        limit(seconds, mebibytes, request.query.len())?;
+        // The parser reserves a deep stack for a long query, which counts although it is hardly touched.
+        let stack = (request.query.len() as u64 / 256).min(1024);
+        let wanted = (seconds, u64::from(mebibytes) + stack);
+        if limited.is_none_or(|(held, since)| held != wanted || since.elapsed().as_secs() > 0) {
+            limit(wanted)?;
+            limited = Some((wanted, Instant::now()));
+        }
         let triples = open.take().filter(|open| *open == triples).unwrap_or(triples);
         let mut results = Bounded(Vec::new());
         let reply = match triples.query(&request, &mut results) {
@@ -52,14 +60,12 @@ fn raw_stdout() -> io::Result<impl Write> {
 
 /// The limit on processor time ends a runaway query whose server has been killed.
 #[cfg(unix)]
-fn limit(seconds: u32, mebibytes: u32, query_length: usize) -> io::Result<()> {
+fn limit((seconds, mebibytes): (u32, u64)) -> io::Result<()> {
     use rlimit::Resource;
     let lower = |resource: Resource, soft: u64| {
         resource.get().and_then(|(_, hard)| resource.set(soft.min(hard), hard))
     };
-    // The parser reserves a deep stack for a long query, which counts although it is hardly touched.
-    let stack = (query_length as u64 * 4096).min(1 << 30);
-    lower(Resource::DATA, (u64::from(mebibytes) << 20) + stack)?;
+    lower(Resource::DATA, mebibytes << 20)?;
     lower(Resource::CORE, 0)?;
     // SAFETY: all zeroes is a valid `timespec`, and the call only writes to it.
     let used = unsafe {
@@ -67,11 +73,11 @@ fn limit(seconds: u32, mebibytes: u32, query_length: usize) -> io::Result<()> {
         libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time);
         time.tv_sec as u64
     };
-    lower(Resource::CPU, used + u64::from(seconds) * 2 + 2)
+    lower(Resource::CPU, used + u64::from(seconds) * 2 + 3)
 }
 
 #[cfg(not(unix))]
-fn limit(_: u32, _: u32, _: usize) -> io::Result<()> {
+fn limit(_: (u32, u64)) -> io::Result<()> {
     Ok(())
 }
 
