@@ -16,7 +16,6 @@
 //! The command line and the HTTP API use the same request and response types. Build a request
 //! with `..Default::default()`, since later releases may add fields. A thing is named by its id,
 //! its IRI, its UNSPSC code, or its name in any letter case.
-#![allow(dead_code, unused_imports)]
 #![warn(missing_docs)]
 
 mod catalogue;

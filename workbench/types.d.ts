@@ -4,6 +4,7 @@ interface Named {
   id: string;
   name: string;
   kind: string;
+  iri: string;
   children: number;
 }
 interface StatedNeed {

@@ -259,6 +259,19 @@ impl Catalogue {
         })
     }
 
+    /// As [`Catalogue::find`] where a class and a product would do alike, so that one called the same
+    /// as the other is ambiguous. If the product is in that class, `prefer` decides.
+    pub fn find_either(&self, text: &str, prefer: Prefer) -> Result<Node, LookupError> {
+        let found = self.find(text, prefer)?;
+        let is_akin = |&other: &Node| {
+            self.is_a(other, found) || self.is_a(found, other) || self.group(other) == found
+        };
+        match self.candidates(text, Prefer::Neither).iter().all(is_akin) {
+            true => Ok(found),
+            false => self.find(text, Prefer::Neither),
+        }
+    }
+
     /// As [`Catalogue::find`], but an unknown name is a quick `None`.
     pub fn try_find(&self, text: &str, prefer: Prefer) -> Result<Option<Node>, LookupError> {
         let mut found = self.candidates(text, prefer);

@@ -97,6 +97,9 @@ fn parse<R: DeserializeOwned>(line: &[u8]) -> Result<R, String> {
     if line.len() > LONGEST_LINE {
         return Err("the line is over 16 MiB long".into());
     }
+    if !line.trim_ascii().starts_with(b"{") {
+        return Err("a line must be a JSON object, such as {\"basket\": [\"ID\"]}".into());
+    }
     serde_json::from_slice(line.trim_ascii_end())
         .map_err(|error| error.to_string().replace("at line 1 column", "at column"))
 }

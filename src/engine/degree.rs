@@ -117,7 +117,7 @@ pub(super) fn endpoint(view: &View) -> Endpoint<'_> {
 }
 
 fn find(catalogue: &Catalogue, name: &str) -> Result<Node, Error> {
-    Ok(catalogue.group(catalogue.find(name, Prefer::Class)?))
+    Ok(catalogue.group(catalogue.find_either(name, Prefer::Class)?))
 }
 
 impl Engine {

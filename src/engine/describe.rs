@@ -48,6 +48,8 @@ pub struct Named {
     pub name: String,
     /// What it is.
     pub kind: Kind,
+    /// Its name in queries and exports, which no other thing has.
+    pub iri: String,
     /// How many subclasses, own products or variants it has.
     pub children: usize,
 }
@@ -61,6 +63,7 @@ impl Named {
             id: catalogue.id(node).into(),
             name: catalogue.name(node).into(),
             kind: catalogue.kind(node),
+            iri: catalogue.text(catalogue.term(node)).into(),
             children,
         }
     }

@@ -199,7 +199,9 @@ fn answer(
     let basket = find_basket(view, request, is_one_of_many, &mut notes)?;
     let customer = request.customer.as_deref().and_then(|id| history.find_customer(id.trim()));
     if let (Some(id), None) = (&request.customer, customer) {
-        notes.push(format!("no order names the customer {id:?}, who is taken to be new"));
+        notes.push(format!(
+            "no order learnt from so far names the customer {id:?}, who is taken to be new"
+        ));
     }
     let purchases = || customer.map(|customer| history.purchases(customer)).unwrap_or_default();
     let eligible = Eligibility::new(catalogue, filter, view.rules(), &basket, purchases);

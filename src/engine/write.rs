@@ -130,7 +130,7 @@ fn checked_price(price: Option<Money>) -> Result<Option<Money>, Error> {
 /// A name that calls `node` in every later snapshot.
 pub(super) fn lasting_name(catalogue: &Catalogue, node: Node) -> String {
     let id = catalogue.id(node);
-    let is_unique = catalogue.candidates(&id, Prefer::Class) == [node];
+    let is_unique = catalogue.candidates(&id, Prefer::Neither) == [node];
     if is_unique { id.into() } else { catalogue.text(catalogue.term(node)).into() }
 }
 
@@ -267,8 +267,10 @@ impl Engine {
                 |node| lasting_name(catalogue, catalogue.group(node)),
             );
             let need = |name: &String| {
-                let to =
-                    lasting_name(catalogue, catalogue.group(catalogue.find(name, Prefer::Class)?));
+                let to = lasting_name(
+                    catalogue,
+                    catalogue.group(catalogue.find_either(name, Prefer::Class)?),
+                );
                 Ok(Edit::Need { from: from.clone(), to, state: NeedState::Required })
             };
             let edits = product_edits(catalogue, id, &fields)?;
@@ -291,13 +293,26 @@ impl Engine {
     pub fn set_needs(&self, needs: &[NeedWrite]) -> Result<Written, Error> {
         self.edit(|catalogue| {
             let edit = |need: &NeedWrite| {
-                let find =
-                    |name| catalogue.find(name, Prefer::Class).map(|node| catalogue.group(node));
+                let find = |name| {
+                    catalogue.find_either(name, Prefer::Class).map(|node| catalogue.group(node))
+                };
                 let (from, to) = (find(&need.from)?, find(&need.to)?);
                 if from == to && need.state != NeedState::Removed {
                     return Err(Error::Refused(format!(
                         "{} cannot need itself",
                         catalogue.name(from)
+                    )));
+                }
+                let owner = catalogue
+                    .lineage(from)
+                    .into_iter()
+                    .find(|&owner| catalogue.needs(owner).contains(&to));
+                if let Some(owner) =
+                    owner.filter(|&owner| owner != from && need.state == NeedState::Removed)
+                {
+                    let (from, owner) = (catalogue.describe(from), catalogue.describe(owner));
+                    return Err(Error::Refused(format!(
+                        "{from} inherits this need; remove it from {owner}"
                     )));
                 }
                 Ok(Edit::Need {
@@ -320,7 +335,14 @@ impl Engine {
         }
         let treatment = rule.treatment.filter(|&treatment| treatment != Treatment::Boost(1.0));
         self.edit(|catalogue| {
-            let target = catalogue.group(catalogue.find(&rule.target, Prefer::Product)?);
+            let target = catalogue.find_either(&rule.target, Prefer::Product)?;
+            if catalogue.group(target) != target {
+                let product = catalogue.describe(catalogue.group(target));
+                return Err(Error::Refused(format!(
+                    "{:?} is a variant, and a rule covers a whole product; name {product}",
+                    rule.target
+                )));
+            }
             Ok(vec![Edit::Rule { target: lasting_name(catalogue, target), treatment }])
         })
     }

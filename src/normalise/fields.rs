@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
+use rayon::iter::Either;
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
 use super::outline::Roles;
 use super::roles::Role;
 use super::values::{self, Availability};
-use crate::catalogue::{Attribute, Fact, Flags, KeyForm, Node};
+use crate::catalogue::{Attribute, Fact, Flags, KeyForm, Node, attribute_key};
 use crate::money::Money;
 use crate::rdf::vocab::rdfs;
 use crate::rdf::{Graph, Statement, TermId, iri};
@@ -264,18 +265,27 @@ fn drop_superseded(draft: &mut Draft, roles: &Roles, positions: &mut Vec<u32>) {
     if positions.first().map(source) == positions.last().map(source) {
         return;
     }
+    let predicate =
+        |position: &u32| graph.terms.text(graph.statement(*position as usize).predicate);
+    let key = |position: &u32| attribute_key(&iri::local_name(predicate(position)));
+    let is_column = |position: &&u32| predicate(position).starts_with(iri::ATTRIBUTE);
+    let columns: Vec<_> = positions.iter().filter(is_column).map(key).collect();
+    // A column stands for an ontology's property of the same name too.
     let slot = |position: &u32| {
         let Statement { predicate, object, .. } = graph.statement(*position as usize);
-        let is_single = match roles.of(graph, predicate) {
+        match roles.of(graph, predicate) {
             Role::Name(_)
             | Role::Price(_)
             | Role::Stock
             | Role::Availability
             | Role::Year
-            | Role::Hidden => true,
-            _ => graph.terms.text(predicate).starts_with(iri::ATTRIBUTE),
-        };
-        is_single.then(|| (predicate, values::language(graph, object)))
+            | Role::Hidden => Some(Either::Left((predicate, values::language(graph, object)))),
+            Role::Attribute => {
+                let key = key(position);
+                columns.iter().position(|column| *column == key).map(Either::Right)
+            }
+            _ => None,
+        }
     };
     let latest: FxHashMap<_, _> =
         positions.iter().filter_map(|at| Some((slot(at)?, source(at)))).collect();

@@ -65,7 +65,7 @@ pub fn cspapt(ask: &Ask) -> Ranking {
     add_lookalikes(
         ask,
         &owned,
-        "bought before",
+        if ask.basket.is_empty() { "bought before" } else { "in the basket or bought before" },
         &mut Variety::unlimited(ask.catalogue),
         &mut picks,
     );

@@ -94,7 +94,7 @@ impl ResultFormat {
             }
             QueryResults::Graph(triples) => {
                 let format = formats.iter().find_map(|format| format.for_graph()).ok_or(QueryError::Format(
-                    "CONSTRUCT and DESCRIBE results are written as turtle, ntriples, jsonld or rdfxml",
+                    "CONSTRUCT and DESCRIBE results are written as turtle, ntriples, JSON-LD or RDF/XML",
                 ))?;
                 let mut writer = rdf_serializer(format).for_writer(&mut out);
                 for triple in triples {

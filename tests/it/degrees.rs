@@ -322,6 +322,19 @@ fn stock_oxigraph_gets_our_degrees_from_the_export() {
 }
 
 #[test]
+fn an_id_that_a_class_and_a_product_share_is_ambiguous() {
+    let shop = Scratch::loaded(&[
+        ("classes.csv", "id,is-a,need\n7,,8\n8,,\n"),
+        ("products.csv", "id,name,category\n7,Seven,8\n8,Eight,8\n"),
+    ]);
+    assert_has(
+        &shop.error(&["degree", "7", "8"]),
+        &["urn:goeswith:class:7", "urn:goeswith:product:7"],
+    );
+    assert_eq!(shop.json(&["degree", "class:7", "8"])["degree"], 1.0);
+}
+
+#[test]
 fn an_is_a_cycle_ends() {
     let shop =
         Scratch::loaded(&[("classes.csv", "id,is-a,need\na,b,x\nb,c,\nc,a,\nx,y,\ny,x,a\n")]);

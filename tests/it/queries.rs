@@ -116,6 +116,17 @@ fn export_then_load_loses_nothing() {
 }
 
 #[test]
+fn a_table_overrules_an_ontologys_attribute() {
+    let shop = Scratch::new();
+    shop.write("brands.csv", "id,Brand\nINK-1041,Zed\n");
+    shop.ok(&["load", checkout("examples/office/catalogue.owl").to_str().unwrap(), "brands.csv"]);
+    let copy = Scratch::loaded(&[("export.ttl", &shop.ok(&["export"]).stdout)]);
+    for shop in [shop, copy] {
+        assert_eq!(shop.json(&["show", "INK-1041"])["attributes"]["brand"], "Zed");
+    }
+}
+
+#[test]
 fn the_vocabulary_declares_every_term() {
     let (declared, source) =
         (include_str!("../../ontology/goeswith.ttl"), include_str!("../../src/rdf/vocab.rs"));

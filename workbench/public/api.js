@@ -71,6 +71,14 @@ export async function post(path, body) {
 }
 
 /**
+ * A name that no other thing has, though a class and a product may share an id.
+ * @param {{id: string, iri?: string}} thing
+ */
+export function exactName({ id, iri }) {
+  return iri?.includes(":") ? iri : id;
+}
+
+/**
  * @param {Pick<Named, "id" | "kind">} thing
  * @returns {Promise<Description>}
  */

@@ -1,6 +1,6 @@
 // The hierarchy, with each thing's needs and merchant rule to edit.
 
-import { describe, get, post } from "./api.js";
+import { describe, exactName, get, post } from "./api.js";
 import { h } from "./dom.js";
 import { needsGraph } from "./graph.js";
 import { picker } from "./picker.js";
@@ -50,7 +50,7 @@ export function browsePage() {
         similarTable(thing),
         classes.reveal(thing),
       ]);
-      const basket = `#recommend?${new URLSearchParams({ basket: thing.id, name: thing.name })}`;
+      const basket = `#recommend?${new URLSearchParams({ basket: exactName(thing), name: thing.name })}`;
       const above = thing.ancestors.toReversed().flatMap((ancestor) => [link(ancestor), " › "]);
       return [
         h(
@@ -75,7 +75,7 @@ export function browsePage() {
    * @param {"required" | "optional" | "removed"} state
    */
   async function setNeed(from, to, state) {
-    await post("needs", { needs: [{ from: from.id, to: to.id, state }] });
+    await post("needs", { needs: [{ from: exactName(from), to: exactName(to), state }] });
     announce(`${from.name} ${state === "removed" ? "no longer needs" : "now needs"} ${to.name}.`);
     shopChanged();
     await draw();
@@ -122,13 +122,13 @@ export function browsePage() {
 async function ruleField(thing) {
   /** @type {{rules: MerchantRule[]}} */
   const { rules } = await get("rules");
-  const held = rules.find((rule) => rule.target === thing.id)?.treatment ?? null;
+  const held = rules.find((rule) => [thing.id, thing.iri].includes(rule.target))?.treatment ?? null;
   const choices = { ...TREATMENTS };
   const nameOfHeld = () =>
     Object.keys(choices).find((name) => JSON.stringify(choices[name]) === JSON.stringify(held));
   if (!nameOfHeld() && held instanceof Object) choices[`boost ×${held.boost}`] = held;
   const change = async () => {
-    await post("rules", { target: thing.id, treatment: choices[select.value] });
+    await post("rules", { target: exactName(thing), treatment: choices[select.value] });
     announce(`Rule for ${thing.name}: ${select.value}.`);
   };
   const select = h(

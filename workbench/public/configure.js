@@ -71,7 +71,8 @@ export function configurePage() {
     chosen.input,
     field("Budget", budget),
     field("Prefer", prefer),
-    h("label", {}, optional, "optional needs too"), submit("Configure"),
+    h("label", {}, optional, "optional needs too"),
+    submit("Configure"),
   );
   const purpose = "One product for each need, obeying the compatibility rules and the budget.";
   return {

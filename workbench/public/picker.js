@@ -1,6 +1,6 @@
 // Choosing classes and products by typing, as the ARIA combobox pattern describes.
 
-import { get } from "./api.js";
+import { exactName, get } from "./api.js";
 import { h, show } from "./dom.js";
 import { field } from "./widgets.js";
 
@@ -122,5 +122,5 @@ export function selection(label, changed, most = Infinity) {
   /** @param {typeof things[0]} thing */
   const add = (thing) => set([...things.filter((other) => other.id !== thing.id), thing]);
   const input = picker(label, add);
-  return { input, chips, set, add, ids: () => things.map((thing) => thing.id) };
+  return { input, chips, set, add, ids: () => things.map(exactName) };
 }
