@@ -11,8 +11,9 @@ impl UnspscCode {
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit());
         let code: u32 = digits.then(|| text.parse().ok())??;
-        let skips_level =
-            [100, 10_000].iter().any(|unit| code / unit % 100 == 0 && code % unit != 0);
+        let skips_level = [100, 10_000]
+            .iter()
+            .any(|unit| (code / unit).is_multiple_of(100) && !code.is_multiple_of(*unit));
         (code >= 10_000_000 && !skips_level).then_some(Self(code))
     }
 

@@ -112,10 +112,6 @@ impl Catalogue {
         self.rows.len() + self.overlay.added
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     pub fn nodes(&self) -> impl Iterator<Item = Node> + Clone + use<> {
         (0..self.len() as u32).map(Node)
     }

@@ -51,10 +51,6 @@ impl<T: Pod> Lists<T> {
         self.bounds.len().saturating_sub(1)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// Where a row lies in [`Lists::values`], for columns that run parallel to it.
     #[inline]
     pub fn range(&self, row: usize) -> Range<usize> {

@@ -115,10 +115,4 @@ impl Filter {
             unseen: filters.unseen,
         })
     }
-
-    /// Whether availability and merchant rules are all that it asks for.
-    pub fn is_open(&self) -> bool {
-        let has_bound = self.max_price.is_some() || self.min_year.is_some() || self.unseen;
-        !has_bound && self.classes.is_none() && self.conditions.is_empty() && self.only.is_none()
-    }
 }

@@ -57,10 +57,6 @@ impl Index {
         self.by_subject.values().len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// Every `[predicate, object]` of a subject, sorted.
     pub fn outgoing(&self, subject: TermId) -> &[Pair] {
         self.by_subject.row(subject.index())

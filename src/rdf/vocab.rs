@@ -9,7 +9,6 @@ macro_rules! namespace {
         }
     };
 }
-#[allow(unused_imports)]
 pub(crate) use namespace;
 
 namespace!(pub rdf "http://www.w3.org/1999/02/22-rdf-syntax-ns#" {
