@@ -72,9 +72,15 @@ pub struct Step {
     need: u32,
 }
 
-/// For each class or product that a basket holds, the one item that it comes from, or
-/// [`Node::NONE`] for several.
-pub type Met = Arc<FxHashMap<Node, Node>>;
+/// The needs that a basket meets.
+#[derive(Default)]
+pub struct Met {
+    /// For each class or product that it holds, the one item that it comes from, or
+    /// [`Node::NONE`] for several.
+    pub held: FxHashMap<Node, Node>,
+    /// The owner and the end of each need that an item meets in another way.
+    pub spared: FxHashSet<(Node, Node)>,
+}
 
 /// A walk from one class or product, as far as it has gone.
 pub struct Walk {
@@ -86,7 +92,7 @@ pub struct Walk {
     /// Nodes whose stated needs have been followed; a later visit could only find longer routes.
     followed: FxHashSet<Node>,
     pending: Vec<Node>,
-    met: Option<Met>,
+    met: Option<Arc<Met>>,
     skipped: bool,
 }
 
@@ -96,7 +102,7 @@ impl Walk {
     }
 
     /// A walk that does not follow a need that an item other than `start` meets.
-    pub fn unless_met(catalogue: &Catalogue, start: Node, met: Option<Met>) -> Self {
+    pub fn unless_met(catalogue: &Catalogue, start: Node, met: Option<Arc<Met>>) -> Self {
         let (steps, levels, places, followed, pending) = Default::default();
         let mut walk =
             Self { start, steps, levels, places, followed, pending, met, skipped: false };
@@ -165,12 +171,10 @@ impl Walk {
             }
             self.pending.extend(catalogue.parents(owner));
             for &need in catalogue.needs(owner) {
-                if self
-                    .met
-                    .as_ref()
-                    .and_then(|met| met.get(&need))
-                    .is_some_and(|&by| by != self.start)
-                {
+                if self.met.as_ref().is_some_and(|met| {
+                    met.held.get(&need).is_some_and(|&by| by != self.start)
+                        || met.spared.contains(&(owner, need))
+                }) {
                     self.skipped = true;
                 } else {
                     self.reach(need, Via::Need { holder, owner }, previous);

@@ -81,6 +81,15 @@ impl Details {
         details
     }
 
+    /// Each part that meets a need in another way, with the need's owner and end; sorted.
+    pub(super) fn stand_ins(&self) -> Vec<[u32; 3]> {
+        let mut stand_ins = Vec::from_iter(self.by_need.iter().flat_map(|((from, to), detail)| {
+            detail.met_by.iter().map(|part| [part.0, from.0, to.0])
+        }));
+        stand_ins.sort_unstable();
+        stand_ins
+    }
+
     /// The details of a need that is stated of `from` itself.
     pub fn of(&self, from: Node, to: Node) -> Detail {
         self.by_need.get(&(from, to)).cloned().unwrap_or(Detail { quantity: 1, met_by: Vec::new() })

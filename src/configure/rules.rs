@@ -1,10 +1,11 @@
 //! Reads the compatibility rules, and keeps what is wrong with them.
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::source::{described, instances};
 use super::{Details, Source};
-use crate::catalogue::{Catalogue, LookupError, Prefer, attribute_key};
+use crate::catalogue::{Catalogue, LookupError, Node, Prefer, attribute_key};
 use crate::columns::{Json, persisted};
 use crate::encode::Quantity;
 use crate::rdf::vocab::{gw, rdfs};
@@ -69,12 +70,15 @@ persisted! {
     pub struct Rules {
         rules: Json<Vec<Rule>>,
         faults: Json<Vec<Fault>>,
+        stand_ins: Json<Vec<[u32; 3]>>,
     }
 }
 
 impl Rules {
     pub fn read(catalogue: &Catalogue) -> Self {
-        let (mut rules, mut faults) = (Vec::<Rule>::new(), Details::read(catalogue).faults);
+        let details = Details::read(catalogue);
+        let stand_ins = Json(details.stand_ins());
+        let (mut rules, mut faults) = (Vec::<Rule>::new(), details.faults);
         for (position, node) in instances(catalogue, gw::RULE) {
             let mut reader = Reader { catalogue, node, position, faults: &mut faults };
             let Some(mut rule) = reader.rule() else { continue };
@@ -89,11 +93,21 @@ impl Rules {
             }
             rules.push(rule);
         }
-        Self { rules: Json(rules), faults: Json(faults) }
+        Self { rules: Json(rules), faults: Json(faults), stand_ins }
     }
 
     pub fn all(&self) -> &[Rule] {
         &self.rules
+    }
+
+    /// The owner and the end of each need whose `gw:metBy` names one of `items`, or a class above it.
+    pub fn spared(&self, catalogue: &Catalogue, items: &[Node]) -> Vec<(Node, Node)> {
+        if self.stand_ins.is_empty() {
+            return Vec::new();
+        }
+        let held: FxHashSet<_> = items.iter().flat_map(|&item| catalogue.lineage(item)).collect();
+        let present = self.stand_ins.iter().filter(|[part, ..]| held.contains(&Node(*part)));
+        present.map(|&[_, from, to]| (Node(from), Node(to))).collect()
     }
 
     pub fn faults(&self) -> &[Fault] {
@@ -161,9 +175,7 @@ impl<'a> Reader<'a> {
             self.fault(name.clone(), unknown, false);
             Source::Unknown
         });
-        if let (Some(class), Source::Attribute(attribute)) =
-            (class.map(crate::catalogue::Node), &source)
-        {
+        if let (Some(class), Source::Attribute(attribute)) = (class.map(Node), &source) {
             let products = catalogue.products_under(class);
             let has_it = |&product: &_| {
                 catalogue.facts(product).iter().any(|fact| fact.attribute.0 == *attribute)

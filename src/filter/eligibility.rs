@@ -82,6 +82,10 @@ impl<'a> Eligibility<'a> {
         Self { catalogue, filter, rules, basket, in_basket, bought, blocked, asked: None }
     }
 
+    pub fn rules(&self) -> &'a Rules {
+        self.rules
+    }
+
     /// The same, for `product` alone.
     pub fn narrowed_to(&self, product: Node) -> Self {
         Self { asked: Some(product), ..self.clone() }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Ask, keep_best, merchant};
 use crate::catalogue::Node;
-use crate::degree::{Step, Via, Walk};
+use crate::degree::{Met, Step, Via, Walk};
 use crate::encode::Taste;
 use crate::filter::Refusal;
 
@@ -64,12 +64,13 @@ impl<'a> Queues<'a> {
         // The answer must not depend on the order of the basket.
         starts.sort_unstable();
         starts.dedup();
-        let mut meets = FxHashMap::default();
+        let mut meets = Met::default();
         for &start in starts.iter().filter(|_| starts.len() > 1) {
             for node in catalogue.lineage(start) {
-                meets.entry(node).and_modify(|only| *only = Node::NONE).or_insert(start);
+                meets.held.entry(node).and_modify(|only| *only = Node::NONE).or_insert(start);
             }
         }
+        meets.spared.extend(ask.eligible.rules().spared(catalogue, &starts));
         let meets = Arc::new(meets);
         let walks = starts
             .iter()

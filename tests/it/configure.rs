@@ -41,6 +41,16 @@ fn no_recommender_offers_a_board_with_another_socket() {
 }
 
 #[test]
+fn a_processor_that_comes_with_its_cooler_is_offered_none() {
+    let scratch = Scratch::new();
+    let coolers = |cpu| {
+        let flags = ["recommend", "--basket", cpu, "--class", "cooler", "--strategy", "cspopt"];
+        ids(&run(&scratch, pc(&flags)).json()).len()
+    };
+    assert!(coolers("CPU-2") == 0 && coolers("CPU-3") > 0);
+}
+
+#[test]
 fn with_no_build_the_answer_names_the_cause() {
     let scratch = Scratch::new();
     for (arguments, cause) in [
