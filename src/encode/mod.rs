@@ -26,7 +26,7 @@ mod words;
 pub use field::{Field, LONGEST_QUOTE, given_name};
 pub use matrix::{Entry, Matrix, split};
 pub use profile::{Profile, Trait};
-pub use scale::Kind;
+pub use scale::{Kind, Scale};
 pub use taste::Taste;
 pub use tiles::{Lanes, TILE, lesser, squared_distances, squared_distances_from, vectorised};
 pub use value::{Quantity, Value};
@@ -35,7 +35,7 @@ pub use weights::{WeightError, Weights};
 pub use words::each_word;
 
 use self::fit::Frequency;
-use self::scale::{Scale, is_known};
+use self::scale::is_known;
 use crate::catalogue::{Catalogue, Node};
 use crate::columns::{Column, Json, Lists, persisted};
 use crate::rdf::TermId;
@@ -78,7 +78,7 @@ impl Encoder {
         self.scale(field).kind()
     }
 
-    fn scale(&self, field: Field) -> &Scale {
+    pub fn scale(&self, field: Field) -> &Scale {
         Scale::among(self.scales.all(), field)
     }
 

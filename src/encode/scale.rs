@@ -132,7 +132,7 @@ impl Scale {
         self.convert(Quantity::parse(text)?)
     }
 
-    fn convert(&self, quantity: Quantity) -> Option<f64> {
+    pub fn convert(&self, quantity: Quantity) -> Option<f64> {
         if quantity.unit.is_empty() {
             return Some(quantity.written);
         }

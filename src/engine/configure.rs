@@ -267,7 +267,7 @@ fn preferences<'a>(
         let preference = if let Some(name) = text.strip_prefix("low:") {
             Preference::Less(Source::find(catalogue, name)?)
         } else if text.contains(['=', '<', '>', '~']) {
-            let condition = Condition::parse(catalogue, text)?;
+            let condition = Condition::parse(catalogue, view.encoder(), text)?;
             Preference::Suits(Box::new(move |part| f64::from(condition.holds(catalogue, part))))
         } else {
             Preference::More(Source::find(catalogue, text)?)

@@ -69,7 +69,7 @@ impl Engine {
     /// Ranked products, each with its reason.
     pub fn recommend(&self, request: &RecommendRequest) -> Result<List, Error> {
         self.read_for(request.sparql, |view| {
-            let filter = Filter::new(&view.catalogue, &request.filters)?;
+            let filter = Filter::new(&view.catalogue, view.encoder(), &request.filters)?;
             answer(view, request, &filter, false)
         })
     }
@@ -82,11 +82,16 @@ impl Engine {
     ) -> Result<Vec<Result<List, Error>>, Error> {
         let sparql = requests.iter().chain([defaults]).any(|request| request.sparql);
         self.read_for(sparql, |view| {
-            let shared = Filter::new(&view.catalogue, &defaults.filters)?;
+            let shared = Filter::new(&view.catalogue, view.encoder(), &defaults.filters)?;
             let one = |request: &RecommendRequest| {
                 let has_own = request.filters != Filters::default();
-                let own = has_own
-                    .then(|| Filter::new(&view.catalogue, &request.filters.or(&defaults.filters)));
+                let own = has_own.then(|| {
+                    Filter::new(
+                        &view.catalogue,
+                        view.encoder(),
+                        &request.filters.or(&defaults.filters),
+                    )
+                });
                 answer(
                     view,
                     &request.or(defaults),

@@ -74,7 +74,7 @@ impl Engine {
             kinds.entry(kind).or_default().push(place);
         }
         self.read(|view| {
-            Filter::new(&view.catalogue, &defaults.filters)?;
+            Filter::new(&view.catalogue, view.encoder(), &defaults.filters)?;
             defaults.weighting.look_up(&view.catalogue)?;
             let of_kind = |(_, places): (&String, &Vec<usize>)| {
                 let alike: Vec<_> = places.iter().map(|&place| &requests[place]).collect();
@@ -127,7 +127,8 @@ fn answer_alike(
     is_one_of_many: bool,
 ) -> Result<Vec<Result<List, Error>>, Error> {
     let catalogue = &*view.catalogue;
-    let (filter, weights) = (Filter::new(catalogue, filters)?, weighting.look_up(catalogue)?);
+    let (filter, weights) =
+        (Filter::new(catalogue, view.encoder(), filters)?, weighting.look_up(catalogue)?);
     let look_up = |request| look_up(view, request, defaults, filters.unseen, is_one_of_many);
     let asked: Vec<_> = requests.par_iter().copied().with_min_len(GROUP).map(look_up).collect();
     let index = index(view).weighted(&weights);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::FilterError;
 use crate::catalogue::{Attribute, Catalogue, Node, fold};
-use crate::encode::{Quantity, Value};
+use crate::encode::{Encoder, Field, Quantity, Scale, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Test {
@@ -47,10 +47,16 @@ pub struct Condition {
     subject: Subject,
     test: Test,
     wanted: Vec<Wanted>,
+    /// Of an attribute; it knows the unit that a plain number stands for.
+    scale: Option<Scale>,
 }
 
 impl Condition {
-    pub fn parse(catalogue: &Catalogue, text: &str) -> Result<Self, FilterError> {
+    pub fn parse(
+        catalogue: &Catalogue,
+        encoder: &Encoder,
+        text: &str,
+    ) -> Result<Self, FilterError> {
         let malformed = || FilterError::Condition(text.into());
         let signs = SIGNS.iter().filter_map(|&(sign, test)| Some((text.find(sign)?, sign, test)));
         let (at, sign, test) = signs.min_by_key(|found| found.0).ok_or_else(malformed)?;
@@ -76,7 +82,11 @@ impl Condition {
         {
             return Err(FilterError::NotANumber(text.into()));
         }
-        Ok(Self { text: text.into(), subject, test, wanted })
+        let scale = match subject {
+            Subject::Attribute(attribute) => Some(*encoder.scale(Field::of(attribute))),
+            _ => None,
+        };
+        Ok(Self { text: text.into(), subject, test, wanted, scale })
     }
 
     /// A product with no value meets only `!=`. A variant takes from its group what it lacks.
@@ -105,9 +115,14 @@ impl Condition {
     fn matches(&self, held: &str, wanted: &Wanted) -> bool {
         let order = || {
             let (held, wanted) = (Quantity::parse(held)?, wanted.quantity?);
-            // With a unit on one side only, the numbers are compared as they are written.
+            // A plain number is in the attribute's usual unit; with none, it is taken as written.
+            let usual = |number| self.scale.as_ref()?.convert(number);
             match held.unit.is_empty() || wanted.unit.is_empty() {
-                true => held.written.partial_cmp(&wanted.written),
+                true => {
+                    let converted = usual(held).zip(usual(wanted));
+                    let (held, wanted) = converted.unwrap_or((held.written, wanted.written));
+                    held.partial_cmp(&wanted)
+                }
                 false => {
                     held.amount().partial_cmp(&wanted.amount()).filter(|_| held.unit == wanted.unit)
                 }

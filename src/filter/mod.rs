@@ -10,6 +10,7 @@ pub use eligibility::{Eligibility, Refusal};
 
 pub use self::condition::Condition;
 use crate::catalogue::{Catalogue, LookupError, Node, Prefer};
+use crate::encode::Encoder;
 use crate::money::Money;
 use crate::wire;
 
@@ -87,7 +88,11 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(catalogue: &Catalogue, filters: &Filters) -> Result<Self, FilterError> {
+    pub fn new(
+        catalogue: &Catalogue,
+        encoder: &Encoder,
+        filters: &Filters,
+    ) -> Result<Self, FilterError> {
         let mut classes = FxHashSet::default();
         for name in &filters.class {
             classes.extend(catalogue.subtree(catalogue.find(name, Prefer::Class)?));
@@ -104,7 +109,8 @@ impl Filter {
         });
         let note =
             |first| format!("{} of the allowed ids are unknown, such as {first:?}", unknown.len());
-        let conditions = filters.conditions.iter().map(|text| Condition::parse(catalogue, text));
+        let conditions =
+            filters.conditions.iter().map(|text| Condition::parse(catalogue, encoder, text));
         Ok(Self {
             max_price: filters.max_price,
             min_year: filters.min_year,

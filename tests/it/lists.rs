@@ -49,6 +49,15 @@ fn needs_take_turns_and_a_met_need_is_dropped() {
 }
 
 #[test]
+fn a_plain_number_is_in_the_usual_unit() {
+    let products = "id,price,ram\na,1,8GB\nb,2,8192 MB\nc,3,16 gb\nd,4,1.5 TB\ne,5,32\n";
+    let shop = Scratch::loaded(&[("products.csv", products)]);
+    for (condition, expected) in [("ram>=16", "c d e"), ("ram=8", "a b"), ("ram>=1TB", "d")] {
+        assert_eq!(ids(&shop.json(&["recommend", "--where", condition])).join(" "), expected);
+    }
+}
+
+#[test]
 fn filters_apply_before_the_cut() {
     let shop = shop();
     shop.write("allowed.txt", "\u{feff}T1\r\n\r\nN3\r\n");
