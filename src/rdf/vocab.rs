@@ -9,7 +9,6 @@ macro_rules! namespace {
         }
     };
 }
-pub(crate) use namespace;
 
 namespace!(pub rdf "http://www.w3.org/1999/02/22-rdf-syntax-ns#" {
     TYPE "type", FIRST "first", REST "rest", NIL "nil",

@@ -123,7 +123,7 @@ fn spelt(digits: &str, decimal: char, thousands: char) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
+    use rand::{RngExt, SeedableRng};
 
     use super::{DecimalMark, Number};
 
@@ -160,14 +160,17 @@ mod tests {
         }
     }
 
-    proptest! {
-        #[test]
-        fn grouped_digits_keep_their_value(thousands in 1..1000u32, units in 0..1000u32) {
+    #[test]
+    fn grouped_digits_keep_their_value() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        for _ in 0..500 {
+            let (thousands, units) =
+                (random.random_range(1..1000u32), random.random_range(0..1000u32));
             let value = f64::from(thousands * 1000 + units);
             let english = Number::parse(&format!("{thousands},{units:03}")).unwrap();
-            prop_assert_eq!((english.by(DecimalMark::Point), english.mark()), (value, None));
+            assert_eq!((english.by(DecimalMark::Point), english.mark()), (value, None));
             let german = Number::parse(&format!("{thousands}.{units:03},25")).unwrap();
-            prop_assert_eq!(german, Number::Sure(value + 0.25, Some(DecimalMark::Comma)));
+            assert_eq!(german, Number::Sure(value + 0.25, Some(DecimalMark::Comma)));
         }
     }
 }

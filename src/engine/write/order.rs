@@ -1,0 +1,96 @@
+//! Writing orders.
+
+use serde::Deserialize;
+
+use super::{Engine, Error, Written, checked_id, checked_price, lock};
+use crate::money::Money;
+use crate::source::{Line, Order, OrderedProduct, Orders};
+use crate::wire;
+
+/// One order.
+#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OrderWrite {
+    /// An order that is sent again under the same id is stored once.
+    #[serde(deserialize_with = "wire::id")]
+    pub order_id: String,
+    /// None for a guest.
+    #[serde(default, deserialize_with = "wire::optional_id")]
+    pub customer_id: Option<String>,
+    /// When it was placed, such as `2027-01-31` or `2027-01-31T09:30:00Z`; now, unless given.
+    pub date: Option<String>,
+    /// What was bought.
+    pub items: Vec<OrderItem>,
+}
+
+/// One line of an order.
+#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OrderItem {
+    /// It may be one that the catalogue lacks.
+    #[serde(deserialize_with = "wire::id")]
+    pub product_id: String,
+    /// Above 0; 1 unless given.
+    pub quantity: Option<f32>,
+    /// Paid for one.
+    pub price: Option<Money>,
+}
+
+impl OrderWrite {
+    fn checked(&self) -> Result<Orders, Error> {
+        if self.items.is_empty() {
+            return Err(Error::refused("an order needs at least one item"));
+        }
+        let (mut products, mut lines) = (Vec::new(), Vec::new());
+        let mut places = rustc_hash::FxHashMap::default();
+        for item in &self.items {
+            let (key, price) =
+                (checked_id("product_id", &item.product_id)?, checked_price(item.price)?);
+            let quantity = Some(item.quantity.unwrap_or(1.0))
+                .filter(|quantity| *quantity > 0.0 && quantity.is_finite());
+            let quantity = quantity
+                .ok_or_else(|| Error::refused("a quantity must be above 0; leave returns out"))?;
+            let product = *places.entry(key).or_insert_with(|| {
+                products.push(OrderedProduct { key: key.into(), name: None, price });
+                products.len() as u32 - 1
+            });
+            lines.push(Line { product, quantity, price });
+        }
+        let customer = self.customer_id.as_deref().filter(|id| !id.trim().is_empty());
+        let order = Order {
+            id: checked_id("order_id", &self.order_id)?.into(),
+            customer: customer
+                .map(|id| checked_id("customer_id", id).map(String::from))
+                .transpose()?,
+            time: Some(
+                self.date
+                    .as_deref()
+                    .map_or_else(|| Ok(jiff::Timestamp::now()), parse_time)?
+                    .as_second(),
+            ),
+            lines,
+        };
+        Ok(Orders { products, orders: vec![order] })
+    }
+}
+
+pub fn parse_time(text: &str) -> Result<jiff::Timestamp, Error> {
+    let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
+    text.parse().or_else(in_utc).map_err(|_| {
+        Error::Refused(format!("{text:?} is not a date; write it like 2027-01-31T09:30:00Z"))
+    })
+}
+
+impl Engine {
+    /// Stores an order. It reaches the statistics at the next [`Engine::checkpoint`].
+    pub fn add_order(&self, order: &OrderWrite) -> Result<Written, Error> {
+        let order = order.checked()?;
+        let mut store = lock(&self.stored()?.store);
+        let written = store.write(|record| {
+            Ok(Written { stored: record.add_order(&order)?, version: record.head.version })
+        })?;
+        drop(store);
+        self.show_writes()?;
+        Ok(written)
+    }
+}
