@@ -66,11 +66,17 @@ impl<'a> Forecast<'a> {
     /// Every source that moves a candidate's odds, with its factor and its fact.
     pub fn breakdown(&self, place: usize) -> String {
         let product = self.products[place];
-        let notable = self.parts(&[place])[0].into_iter().filter(|part| part.1.abs() >= 0.05);
-        let spelled = notable.filter_map(|(source, part)| {
-            Some(format!("×{:.2} for \"{}\"", part.exp(), self.gathered.fact(source, product)?))
-        });
-        spelled.collect::<Vec<_>>().join(", ")
+        let mut facts: Vec<(String, f32)> = Vec::new();
+        for (source, part) in self.parts(&[place])[0] {
+            let Some(fact) = self.gathered.fact(source, product) else { continue };
+            match facts.iter_mut().find(|known| known.0 == fact) {
+                Some(known) => known.1 += part,
+                None => facts.push((fact, part)),
+            }
+        }
+        let notable = facts.iter().filter(|fact| fact.1.abs() >= 0.05);
+        Vec::from_iter(notable.map(|(fact, part)| format!("×{:.2} for \"{fact}\"", part.exp())))
+            .join(", ")
     }
 
     /// Greatest first. Sales count against those of the average candidate, and the rest against none.

@@ -160,3 +160,46 @@ fn joined<T: Pod>(parts: Vec<Lists<T>>) -> Lists<T> {
     }
     whole.finish()
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn counts_are_exact_though_huge_orders_propose_no_pair() {
+        const COUNT: u32 = 30;
+        for seed in 0..20 {
+            let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(seed);
+            let mut row = |share| Vec::from_iter((0..COUNT).filter(|_| random.random_bool(share)));
+            let rows: Lists<u32> =
+                (0..40).map(|order| row(if order < 3 { 0.9 } else { 0.1 })).collect();
+            let pairs =
+                Pairs { rows: &rows, weights: &[1.0; 40], count: COUNT as usize, largest: 12 };
+            let (links, rules) = pairs.strongest(5, COUNT as usize);
+            let with = |a: u32, b: u32| {
+                rows.iter().filter(move |row| row.contains(&a) && row.contains(&b))
+            };
+            for (anchor, link) in links.pairs() {
+                assert_eq!(link.orders as usize, with(anchor as u32, link.to).count());
+            }
+            for (a, b) in (0..COUNT).flat_map(|a| (0..COUNT).map(move |b| (a, b))) {
+                let rule = rules.row(a as usize).iter().find(|rule| rule.to.0 == b);
+                let is_proposed = a != b && with(a, b).any(|row| row.len() <= 12);
+                assert_eq!(
+                    rule.map(|rule| rule.orders as usize),
+                    is_proposed.then(|| with(a, b).count())
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn only_orders_that_would_swamp_the_work_are_too_large() {
+        let with = |huge| {
+            largest_order(std::iter::repeat_n(10, 1000).chain(std::iter::repeat_n(3000, huge)))
+        };
+        assert_eq!([with(2), with(30)], [3000, 10]);
+    }
+}

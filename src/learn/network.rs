@@ -202,3 +202,23 @@ fn backward(weights: &[f32], lesson: &Lesson, units: &mut Vec<f32>, gradient: &m
     let signals = matrix(bytemuck::cast_slice(&lesson.rows), COUNT);
     add_product(to_inputs, matrix(units, width), signals.transpose());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slopes_are_those_of_the_score() {
+        let mut random = Pcg64Mcg::seed_from_u64(1);
+        let network = Network {
+            weights: (0..(COUNT + 2) * UNITS).map(|_| random.random_range(-0.3..0.3)).collect(),
+        };
+        let row = Signals(std::array::from_fn(|_| random.random_range(0.0..2.0)));
+        for (signal, slope) in network.slopes(&[row])[0].0.into_iter().enumerate() {
+            let mut moved = row;
+            moved.0[signal] += 0.002;
+            let scores = network.scores(&[row, moved]);
+            assert!(((scores[1] - scores[0]) / 0.002 - slope).abs() < 0.01, "signal {signal}");
+        }
+    }
+}

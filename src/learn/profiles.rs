@@ -145,6 +145,11 @@ impl Profiles {
         }
     }
 
+    /// The number of products in a group.
+    pub fn size(&self, group: u32) -> usize {
+        self.group_sales.get(group as usize).members as usize
+    }
+
     /// The profile of a product that came after these statistics.
     pub fn newcomer(&self, groups: Membership) -> Profile {
         let sales = groups.map(|group| self.group_sales.get(group as usize));

@@ -51,6 +51,16 @@ impl Gathered<'_> {
         })
     }
 
+    /// Whether a product's class group is all of that class, so that its counts are the class's.
+    fn is_whole_class(&self, product: Node) -> bool {
+        let catalogue = self.known.catalogue;
+        let size = self.known.statistics.profiles.size(self.known.profile(product).groups[CLASS]);
+        let is_whole = |class| {
+            catalogue.subclasses(class).is_empty() && catalogue.members(class).len() == size
+        };
+        main_class(catalogue, product).is_some_and(is_whole)
+    }
+
     fn orders_with(&self, anchor: u32, product: Node) -> Option<u32> {
         let links = self.known.statistics.links.row(anchor as usize);
         links.iter().find(|link| link.to == product.0).map(|link| link.orders)
@@ -93,6 +103,9 @@ impl Gathered<'_> {
                     .filter(|link| link.weight > 0.0)?;
                 let (own, other) =
                     (self.group_name(product, level)?, self.group_name(Node(link.number), level)?);
+                if !self.is_whole_class(product) || !self.is_whole_class(Node(link.number)) {
+                    return Some(format!("{own}: often bought with {other}"));
+                }
                 let statistics = self.known.statistics;
                 let [from, to] = [Node(link.number), product]
                     .map(|product| self.known.profile(product).groups[level]);

@@ -24,6 +24,25 @@ struct Match {
     by: &'static str,
 }
 
+/// Whom a class or product is for, if its name or those above it say just one.
+fn audience(catalogue: &Catalogue, node: Node) -> Option<usize> {
+    const AUDIENCES: [&[&str]; 3] =
+        [&["men", "man"], &["women", "woman", "lady"], &["kid", "children", "boy", "girl"]];
+    let names: Vec<_> =
+        catalogue.lineage(node).into_iter().flat_map(|node| words(&catalogue.name(node))).collect();
+    let mut named = (0..AUDIENCES.len())
+        .filter(|&at| names.iter().any(|word| AUDIENCES[at].contains(&word.as_str())));
+    named.next().filter(|_| named.next().is_none())
+}
+
+/// Of `matches` with their audiences, those for this one, or else those for anybody.
+fn suiting<'a>(matches: &[(&'a Match, Option<usize>)], audience: Option<usize>) -> Vec<&'a Match> {
+    let is_known = matches.iter().any(|found| found.1 == audience);
+    let suits =
+        |theirs: Option<usize>| audience.is_none() || theirs == audience.filter(|_| is_known);
+    matches.iter().filter(|found| suits(found.1)).map(|found| found.0).collect()
+}
+
 struct Matcher<'a> {
     catalogue: &'a Catalogue,
     kinds: &'a Kinds,
@@ -136,8 +155,8 @@ impl Matcher<'_> {
         let mut matches = vec![Vec::<Match>::new(); self.kinds.kinds.len()];
         let (mut covered, mut classed) = (FxHashSet::default(), FxHashSet::default());
         for (found, products) in classes {
-            let adds =
-                products.iter().filter(|&&product| covered.insert((product, found.kind))).count();
+            let of = (found.kind, audience(catalogue, found.node));
+            let adds = products.iter().filter(|&&product| covered.insert((product, of))).count();
             let is_inherited =
                 || matches[found.kind].iter().any(|above| catalogue.is_a(found.node, above.node));
             if adds > 0 || (products.is_empty() && !is_inherited()) {
@@ -173,14 +192,17 @@ pub fn drafts(catalogue: &Catalogue, encoder: &Encoder, stocked: &[Node]) -> Vec
     let mut drafts = Vec::new();
     for (kind, owners) in matches.iter().enumerate() {
         for (need, is_optional) in kinds.needs(kind) {
-            let (classes, products): (Vec<&Match>, Vec<_>) =
-                matches[need].iter().partition(|found| catalogue.is_class(found.node));
-            let products: Vec<_> = products
-                .into_iter()
-                .filter(|found| catalogue.is_available(found.node))
-                .take(MOST_COMPARED)
-                .collect();
+            let available = matches[need].iter().filter(|found| catalogue.is_available(found.node));
+            let targets = available
+                .take(4 * MOST_COMPARED)
+                .map(|found| (found, audience(catalogue, found.node)));
+            let targets: Vec<_> = targets.collect();
             for from in owners {
+                let suiting = suiting(&targets, audience(catalogue, from.node))
+                    .into_iter()
+                    .take(MOST_COMPARED);
+                let (classes, products): (Vec<_>, Vec<_>) =
+                    suiting.partition(|found| catalogue.is_class(found.node));
                 let best_product = || {
                     let taste = encoder.taste(catalogue, &[from.node]);
                     let fits = products.iter().map(|&found| (taste.similarity(found.node), found));
@@ -192,7 +214,7 @@ pub fn drafts(catalogue: &Catalogue, encoder: &Encoder, stocked: &[Node]) -> Vec
                 let targets = if classes.is_empty() && !products.is_empty() {
                     Vec::from_iter(best_product())
                 } else {
-                    classes.clone()
+                    classes
                 };
                 drafts.extend(targets.into_iter().enumerate().map(|(rank, to)| Draft {
                     from: from.node,

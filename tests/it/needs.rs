@@ -79,6 +79,22 @@ fn a_draft_loads_in_either_format_and_is_then_not_suggested_again() {
 }
 
 #[test]
+fn clothes_are_paired_within_their_department() {
+    let products = "id,category\n1,Women > Tops\n2,Women > Skirts\n3,Men > Trousers\n4,Men > Shirts\n5,Belts\n";
+    let found = suggested(&Scratch::loaded(&[("products.csv", products)]), "starter");
+    assert_eq!(
+        Vec::from_iter(found),
+        [
+            "Belts > Trousers",
+            "Shirts > Trousers",
+            "Skirts > Tops",
+            "Trousers > Belts",
+            "Trousers > Shirts"
+        ]
+    );
+}
+
+#[test]
 fn starter_needs_load_on_request() {
     let shop = Scratch::loaded(&[(
         "products.csv",
