@@ -113,7 +113,9 @@ impl Gathered<'_> {
 
         let sellers = members.range(NO_GROUP as usize).map(|at| members.values().get(at));
         let mut sellers = sellers.chain(added.map(Node));
-        pool.take(sellers.by_ref(), BEST_SELLERS);
+        // The less the basket says, the more the best sellers do.
+        let says_little = widen > 1 || self.anchors.len() < 2;
+        pool.take(sellers.by_ref(), if says_little { 5 * BEST_SELLERS / 2 } else { BEST_SELLERS });
         while pool.products.len() < least
             && let Some(product) = sellers.next()
         {

@@ -31,7 +31,7 @@ const USUAL_WITH_BASKET: usize = 8;
 const SECOND_HAND: usize = 16;
 /// A product with fewer orders than this borrows the links of so many neighbours.
 const FEW_ORDERS: u32 = 10;
-const LENDERS: usize = 12;
+const LENDERS: usize = 20;
 /// How many ids on either side of a product's count as next to it.
 const ADJACENT_IDS: usize = 6;
 /// How many of the most favoured products echo.
@@ -323,7 +323,7 @@ impl<'a> Gathered<'a> {
         let lenders = neighbours
             .iter()
             .map(|alike| (alike, self.known.statistics.links.row(alike.number as usize)));
-        let most = if self.anchors.len() < 4 { LENDERS } else { LENDERS / 4 };
+        let most = if self.anchors.len() < 4 { LENDERS } else { LENDERS / 6 };
         for (lender, links) in lenders.filter(|lender| !lender.1.is_empty()).take(most) {
             for link in links {
                 let (tally, amount) =

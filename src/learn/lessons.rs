@@ -23,7 +23,7 @@ const ROUNDS: usize = 6;
 /// With more lines than this, one round teaches enough.
 const ONE_ROUND_LINES: usize = 200_000;
 /// The share of products whose sales are hidden, to learn how to treat new ones.
-const HIDDEN: f64 = 0.08;
+const HIDDEN: f64 = 0.1;
 /// In a small catalogue that is too few to learn from, so slices of a stretch each hide others.
 const WANTED_HIDDEN: f64 = 400.0;
 const MOST_SLICES: usize = 8;
@@ -117,7 +117,7 @@ impl Teacher<'_> {
                 &[Basket, KnownBasket, Customer, ColdAnchor, ColdTarget]
             }
             (true, false) => &[Basket, KnownBasket, Explore, ColdAnchor, ColdTarget],
-            (false, true) => &[Customer, Explore],
+            (false, true) => &[Customer, Explore, ColdAnchor],
             (false, false) => &[],
         };
         let mut random = Pcg64Mcg::seed_from_u64((order * MOST_PASSES + self.pass) as u64);

@@ -15,9 +15,9 @@ use crate::encode::each_word;
 use crate::history::History;
 
 /// How many holders of its terms a search looks at.
-const REACH: usize = 1200;
+const REACH: usize = 1000;
 /// The best sellers have their neighbours stored; the rest are searched for when asked.
-const STORED: usize = 30_000;
+const STORED: usize = 100_000;
 const NEIGHBOURS: usize = 48;
 const MOST_VALUES: usize = 24;
 /// A longer value is a description, which no two products share.
@@ -132,6 +132,12 @@ impl Likeness {
     /// The stored neighbours of a product, nearest first; in a large catalogue, only best sellers have any.
     pub fn stored(&self, product: Node) -> &[Weighted] {
         self.neighbours.row(product.index())
+    }
+
+    /// The stored neighbours, if every product has its own. Otherwise to have any would give away
+    /// that a product which is hidden for a lesson sells well.
+    pub fn impartial(&self, product: Node) -> &[Weighted] {
+        if self.neighbours.len() <= STORED { self.stored(product) } else { &[] }
     }
 
     /// The neighbours of any product, nearest first.

@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::clock::fade;
-use super::groups::{CLASS, FAMILY, LEVELS, LINE, Membership, NO_GROUP};
+use super::groups::{CLASS, FAMILY, LEVELS, LINE, Membership, NO_GROUP, RANGE};
 use super::signals::{STANDING, Signal, Signals, compress};
 use super::statistics::Sample;
-use super::top::{ranked, unranked};
+use super::top::{Weighted, ranked, unranked};
 use crate::catalogue::Node;
 use crate::columns::{Column, Lists, persisted};
 use crate::history::CustomerId;
@@ -15,6 +15,8 @@ use crate::history::CustomerId;
 /// The days after which a sale counts half, in the slow and in the quick measure of sales.
 const SEASON_DAYS: f32 = 30.0;
 const WEEK_DAYS: f32 = 3.0;
+/// How many neighbours say how a product is likely to sell.
+const KIN: usize = 12;
 /// A sale in an order of this many lines counts half.
 const HALF_WEIGHT_SIZE: f32 = 30.0;
 /// Stored signals are whole numbers of this step.
@@ -45,6 +47,7 @@ pub struct Sales {
     repeats: f32,
     trials: f32,
     members: f32,
+    sold_members: f32,
     /// The sum of 1 / the size of its orders.
     quick: f32,
 }
@@ -116,12 +119,35 @@ impl Profiles {
                 sum.known += own.known;
                 sum.repeats += own.repeats;
                 sum.members += 1.0;
+                sum.sold_members += own.orders.min(1.0);
             }
         }
-        let profile = |(&(own, ages), membership): (&(Sales, [f32; 2]), &Membership)| {
-            profile(own, ages, *membership, membership.map(|group| groups[group as usize]))
+        let typical = |others: &mut dyn Iterator<Item = Weighted>| {
+            let add = |(sum, weights): (f32, f32), other: Weighted| {
+                (
+                    sum + other.weight * sales[other.number as usize].0.season.sqrt(),
+                    weights + other.weight,
+                )
+            };
+            let (sum, weights) = others.fold((0.0, 1e-6), add);
+            (sum / weights).powi(2)
         };
-        let profiles: Vec<_> = sales.par_iter().zip(sample.memberships).map(profile).collect();
+        let profile =
+            |(node, (&(own, ages), membership)): (usize, (&(Sales, [f32; 2]), &Membership))| {
+                let product = Node(node as u32);
+                let alike =
+                    typical(&mut sample.likeness.impartial(product).iter().take(KIN).copied());
+                let adjacent = typical(&mut sample.likeness.adjacent(product, KIN / 2));
+                profile(
+                    own,
+                    ages,
+                    [alike, adjacent],
+                    *membership,
+                    membership.map(|group| groups[group as usize]),
+                )
+            };
+        let profiles: Vec<_> =
+            sales.par_iter().zip(sample.memberships).enumerate().map(profile).collect();
 
         let appeal = |product: Node| {
             let [line, class] =
@@ -153,13 +179,14 @@ impl Profiles {
     /// The profile of a product that came after these statistics.
     pub fn newcomer(&self, groups: Membership) -> Profile {
         let sales = groups.map(|group| self.group_sales.get(group as usize));
-        profile(Sales::default(), [0.0; 2], groups, sales)
+        profile(Sales::default(), [0.0; 2], [0.0; 2], groups, sales)
     }
 }
 
 fn profile(
     own: Sales,
     [first, last]: [f32; 2],
+    [alike, adjacent]: [f32; 2],
     groups: Membership,
     of: [Sales; LEVELS],
 ) -> Profile {
@@ -179,6 +206,10 @@ fn profile(
     signals[Signal::Fresh] = is_sold / (1.0 + last / 7.0);
     signals[Signal::Novel] = is_sold / (1.0 + first / 14.0);
     signals[Signal::LineSales] = line.season;
+    signals[Signal::RangeSales] = of[RANGE].season / of[RANGE].sold_members.max(1.0);
+    signals[Signal::AlikeSales] = alike;
+    signals[Signal::AdjacentSales] = adjacent;
+    signals[Signal::LineSold] = line.sold_members / line.members.max(1.0);
     signals[Signal::LineSize] = line.members;
     signals[Signal::ClassSales] = class.season;
     signals[Signal::ClassWeek] = class.week;

@@ -68,6 +68,12 @@ signals! {
     Fresh: Sales, 0.2, 0.0;
     Novel: Sales, 0.1, 0.0;
     LineSales: Sales, 1.0, 0.05;
+    /// The mean sales of its range, of the products described most like it, and of those numbered
+    /// next to it; and the share of its line that has sold.
+    RangeSales: Sales, 0.3, 0.0;
+    AlikeSales: Sales, 0.3, 0.03;
+    AdjacentSales: Sales, 0.3, 0.03;
+    LineSold: Sales, 0.5, 0.0;
     LineSize: Sales, 1.0, -0.05;
     ClassSales: Sales, 1.0, 0.2;
     ClassWeek: Sales, 1.0, 0.0;

@@ -14,7 +14,7 @@ use crate::history::History;
 /// The links that are kept for each product, line and class.
 const PRODUCT_LINKS: usize = 40;
 const LINE_LINKS: usize = 24;
-const CLASS_LINKS: usize = 48;
+const CLASS_LINKS: usize = 80;
 /// The days after which an order counts half towards pairs, a shopper's habits, and tastes.
 const PAIR_DAYS: f32 = 90.0;
 const SHOPPER_DAYS: f32 = 60.0;

@@ -139,7 +139,7 @@ impl Tastes {
         groups.iter_mut().for_each(|(_, sum)| *sum = unit(*sum));
         let vector = |(membership, product): (&Membership, u32)| {
             let mut kin = [0.0; RANK];
-            for alike in sample.likeness.stored(Node(product)).iter().take(8) {
+            for alike in sample.likeness.impartial(Node(product)).iter().take(8) {
                 own(alike.number)
                     .into_iter()
                     .for_each(|own| add(&mut kin, alike.weight.powi(2), own.1));

@@ -201,7 +201,7 @@ pub fn drafts(catalogue: &Catalogue, encoder: &Encoder, stocked: &[Node]) -> Vec
                 let suiting = suiting(&targets, audience(catalogue, from.node))
                     .into_iter()
                     .take(MOST_COMPARED);
-                let (classes, products): (Vec<_>, Vec<_>) =
+                let (classes, products): (Vec<&Match>, Vec<_>) =
                     suiting.partition(|found| catalogue.is_class(found.node));
                 let best_product = || {
                     let taste = encoder.taste(catalogue, &[from.node]);
