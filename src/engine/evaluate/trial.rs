@@ -1,6 +1,6 @@
 //! Puts a split's requests to a shop that knows only its training orders.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::keep::Keeper;
 use super::{Engine, Error, EvaluateRequest};
 use crate::catalogue::{Node, Prefer};
+use crate::engine::write::lasting_name;
 use crate::engine::{List, Origin, RecommendRequest};
 use crate::evaluate::{Case, Split, Task, at_level, measure, shares_a_class};
 use crate::filter::Filters;
@@ -50,13 +51,17 @@ impl Trial<'_> {
         };
         let listable =
             catalogue.products().map(|product| at_level(catalogue, product, self.request.level));
-        let listable = listable.collect::<FxHashSet<_>>().len();
+        let listable = Vec::from_iter(BTreeSet::from_iter(listable));
         for (task, cases) in split.tasks {
             let request = |case: &Case| RecommendRequest {
                 basket: ids(&case.basket),
                 customer: case
                     .customer
                     .map(|customer| self.view.history().customer_name(customer).into()),
+                filters: Filters {
+                    class: self.other_classes(&trained, case, &listable),
+                    ..Filters::default()
+                },
                 ..RecommendRequest::default()
             };
             let requests: Vec<_> = cases.iter().map(request).collect();
@@ -69,7 +74,7 @@ impl Trial<'_> {
                 strategy,
                 measures: Vec::new(),
                 listed: FxHashSet::default(),
-                listable,
+                listable: listable.len(),
                 seconds: 0.0,
             };
             let strategies =
@@ -113,20 +118,39 @@ impl Trial<'_> {
         }
     }
 
+    /// What a case shows, in the terms of the truth. Past purchases count only at a level.
+    fn given(&self, trained: &View, case: &Case) -> FxHashSet<Node> {
+        let (history, level) = (trained.history(), self.request.level);
+        let name = case
+            .customer
+            .filter(|_| level.is_some())
+            .map(|customer| self.view.history().customer_name(customer));
+        let bought = name
+            .and_then(|name| history.find_customer(name))
+            .map(|customer| history.purchases(customer));
+        let given = case.basket.iter().chain(bought.iter().flatten());
+        given.map(|&product| at_level(&trained.catalogue, product, level)).collect()
+    }
+
+    /// At a level, the classes that a case does not show: a list of the others would find nothing.
+    fn other_classes(&self, trained: &View, case: &Case, listable: &[Node]) -> Vec<String> {
+        let catalogue = &*trained.catalogue;
+        if self.request.level.is_none() || !listable.iter().all(|&node| catalogue.is_class(node)) {
+            return Vec::new();
+        }
+        let given = self.given(trained, case);
+        listable
+            .iter()
+            .filter(|class| !given.contains(class))
+            .map(|&class| lasting_name(catalogue, class))
+            .collect()
+    }
+
     /// A list in the terms of the truth. What the task rules out is struck from it, so that no
     /// baseline loses places to a rule that it was not told.
     fn answer(&self, trained: &View, task: Task, case: &Case, list: &List) -> Vec<Node> {
         let (catalogue, level) = (&*self.view.catalogue, self.request.level);
-        let customer = case
-            .customer
-            .filter(|_| level.is_some())
-            .map(|customer| self.view.history().customer_name(customer));
-        let bought = customer
-            .and_then(|name| trained.history().find_customer(name))
-            .map(|customer| trained.history().purchases(customer));
-        let given = case.basket.iter().chain(bought.iter().flatten());
-        let mut seen: FxHashSet<_> =
-            given.map(|&product| at_level(catalogue, product, level)).collect();
+        let mut seen = self.given(trained, case);
         let find = |id| {
             catalogue
                 .product_with_id(id)
