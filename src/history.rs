@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::catalogue::{Catalogue, Node};
 use crate::columns::{Column, Dictionary, Interner, Lists, ListsBuilder, persisted};
 use crate::money::Money;
-use crate::source::{Customer, Orders, pseudonym};
+use crate::source::{Customer, Orders, pseudonym, whole_id};
 
 /// The number of a customer in a [`History`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -161,7 +161,8 @@ impl History {
     }
 
     pub fn find_customer(&self, id: &str) -> Option<CustomerId> {
-        self.customers.find(id).or_else(|| self.customers.find(&pseudonym(id))).map(CustomerId)
+        let find = |id: &str| self.customers.find(id);
+        find(id).or_else(|| find(whole_id(id))).or_else(|| find(&pseudonym(id))).map(CustomerId)
     }
 
     pub fn customer_name(&self, customer: CustomerId) -> &str {

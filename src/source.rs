@@ -109,3 +109,9 @@ pub struct Customer {
 pub fn pseudonym(contact: &str) -> String {
     format!("c-{:016x}", xxhash_rust::xxh3::xxh3_64(contact.trim().to_lowercase().as_bytes()))
 }
+
+/// An id without the `.0` that pandas gives the whole numbers of a column with gaps.
+pub fn whole_id(id: &str) -> &str {
+    let is_whole = |rest: &&str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit());
+    id.strip_suffix(".0").filter(is_whole).unwrap_or(id)
+}

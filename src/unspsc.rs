@@ -17,6 +17,15 @@ impl UnspscCode {
         (code >= 10_000_000 && !skips_level).then_some(Self(code))
     }
 
+    /// As [`UnspscCode::parse`], and also `43211503.0` and `43.21.15.03`.
+    pub fn from_cell(text: &str) -> Option<Self> {
+        let is_paired = text.len() == 11 && text.split(['.', '-', ' ']).all(|pair| pair.len() == 2);
+        match is_paired {
+            true => Self::parse(&text.replace(['.', '-', ' '], "")),
+            false => Self::parse(text.strip_suffix(".0").unwrap_or(text)),
+        }
+    }
+
     /// The code that ends a name such as `Notebook_computers_43211503`.
     pub fn ending(name: &str) -> Option<Self> {
         Self::parse(&name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..])

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Attribute, Catalogue, Flags, Kind, Node};
 use crate::columns::{Lists, persisted};
 use crate::rdf::{TermId, Terms, iri, vocab};
+use crate::source::whole_id;
 
 /// Text as names are compared: lower case, with single spaces.
 pub fn fold(text: &str) -> String {
@@ -97,6 +98,17 @@ impl Names {
 
     /// Every node that `text` calls, here or among `extra`, with how certain each match is.
     pub fn matches(&self, terms: &Terms, extra: &[Key], text: &str) -> Vec<(Rank, Node)> {
+        let found = self.spelt(terms, extra, text);
+        if !found.is_empty() || whole_id(text) == text {
+            return found;
+        }
+        let ids = self.spelt(terms, extra, whole_id(text)).into_iter();
+        ids.filter(|id| id.0.0 < KeyForm::Name)
+            .map(|((form, _), node)| ((form, true), node))
+            .collect()
+    }
+
+    fn spelt(&self, terms: &Terms, extra: &[Key], text: &str) -> Vec<(Rank, Node)> {
         let folded = fold(text);
         let hash = hash(&folded);
         let bucket = self.buckets.row((hash >> 2) as usize % self.buckets.len().max(1));

@@ -128,7 +128,10 @@ impl Row {
         let stocks = variants.clone().map(|variant| variant.stock());
         self.set_stock(stocks.reduce(|a, b| Some(a?.saturating_add(b?))).flatten());
         let lowest = available.filter_map(|variant| variant.price()).min();
-        if let Some(price) = lowest.or_else(|| variants.clone().filter_map(|v| v.price()).min()) {
+        // When all are sold out, a published variant's price comes before a hidden one's.
+        let prices =
+            variants.clone().filter_map(|v| Some((v.flags.has(Flags::HIDDEN), v.price()?)));
+        if let Some(price) = lowest.or_else(|| Some(prices.min()?.1)) {
             self.set_price(Some(price));
         }
         self.set_year(self.year().or_else(|| variants.filter_map(|variant| variant.year()).max()));

@@ -93,6 +93,8 @@ fn write_list(
                 out,
             )
         }),
+        // An empty cell could clear the links that the merchant set by hand.
+        _ if list.items.is_empty() => Ok(()),
         LinkFormat::Woocommerce => {
             let link = |id: &String| {
                 if numbers.contains(id) { format!("id:{id}") } else { id.replace(',', "\\,") }

@@ -1,7 +1,7 @@
 //! Checkpoints, erasure and backups.
 
 use super::{Engine, Error, lock};
-use crate::source::pseudonym;
+use crate::source::{pseudonym, whole_id};
 use crate::store::{Loaded, Location, Store, StoreError};
 
 impl Engine {
@@ -22,7 +22,9 @@ impl Engine {
     pub fn forget(&self, customer: &str) -> Result<Option<usize>, Error> {
         let stored = self.stored()?;
         let orders = lock(&stored.store).write(|record| {
-            let found = [record.forget(customer.trim())?, record.forget(&pseudonym(customer))?];
+            let id = customer.trim();
+            let found =
+                [record.forget(id)?, record.forget(whole_id(id))?, record.forget(&pseudonym(id))?];
             Ok(found.into_iter().flatten().reduce(|some, more| some + more))
         })?;
         // Also for a stranger, which completes an erasure that was cut short.

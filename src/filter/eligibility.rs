@@ -96,6 +96,10 @@ impl<'a> Eligibility<'a> {
         self.check(product).is_ok()
     }
 
+    pub fn max_price(&self) -> Option<crate::money::Money> {
+        self.filter.max_price
+    }
+
     /// The product or variant to show, or why there is none. A class passes only in a catalogue
     /// that has no products.
     pub fn check(&self, product: Node) -> Result<Node, Refusal<'a>> {

@@ -50,6 +50,10 @@ pub fn read(
         let place = sheet.map(|name| format!("sheet {}: ", quote(name))).unwrap_or_default();
         let outcome = layout.and_then(|layout| {
             out.columns.extend(preview(table, &layout));
+            out.warnings.extend(layout.repeats.iter().map(|&at| {
+                let (number, name) = (at + 1, quote(&layout.names[at]));
+                format!("{place}column {number} repeats the header {name}, and is not read; rename it, or add --map FIELD={number}")
+            }));
             titles.push(layout.format.title);
             rows::read(&Sheet::new(table, &layout, options), out)
         });

@@ -29,14 +29,15 @@ fn steps(path: &str) -> Vec<&str> {
 
 impl Categories {
     pub fn class(&mut self, draft: &mut Draft, text: &str) -> Option<Node> {
-        if let Some(code) = UnspscCode::parse(text).and_then(|code| draft.coded.get(&code.number()))
+        if let Some(code) =
+            UnspscCode::from_cell(text).and_then(|code| draft.coded.get(&code.number()))
         {
             return Some(*code);
         }
         if let [class] = draft.named(text, |kind| kind == Kind::Class)[..] {
             return Some(class);
         }
-        if let Some(code) = UnspscCode::parse(text) {
+        if let Some(code) = UnspscCode::from_cell(text) {
             return Some(classes::of_code(draft, code));
         }
         let steps = steps(text);
@@ -45,7 +46,7 @@ impl Categories {
         if let Some(&last) = steps.last().filter(|_| steps.len() > known.max(1)) {
             let declared = draft.graph.terms.find_iri(&iri::mint(iri::CLASS, last));
             let declared = declared.filter(|&term| !draft.graph.positions(term).is_empty());
-            if declared.is_some() || UnspscCode::parse(last).is_some() {
+            if declared.is_some() || UnspscCode::from_cell(last).is_some() {
                 return self.class(draft, last);
             }
         }

@@ -107,6 +107,7 @@ fn class_terms(graph: &Graph, outline: &Outline) -> Vec<TermId> {
     let used = types.iter().copied().chain(outline.categories.iter().map(|filed| filed.1));
     let mut terms: Vec<_> = (declared.map(|typed| typed.0))
         .chain(linked)
+        .chain(outline.restricted.iter().copied())
         .chain(in_needs)
         .chain(coded)
         .chain(used.filter(is_code))

@@ -2,21 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use super::classes::is_reference;
 use super::roles::{Role, role_of, schema_name};
-use crate::catalogue::{Catalogue, Flags, Kind, Node};
-use crate::rdf::TermId;
-use crate::rdf::vocab::{gr, rdf};
+use crate::catalogue::{Catalogue, Flags, Kind, Node, Prefer};
+use crate::rdf::vocab::{gr, gw, rdf};
+use crate::rdf::{TermId, iri};
 
 const EXAMPLES: usize = 5;
 
 /// Warnings about needs and parents that point at nothing, and about products that were not found.
 pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
     let listed = |nodes: Vec<Node>, what: &str| {
-        let names: Vec<_> = nodes.iter().take(EXAMPLES).map(|&node| catalogue.id(node)).collect();
+        let names: Vec<_> =
+            nodes.iter().take(EXAMPLES).map(|&node| format!("{:?}", catalogue.id(node))).collect();
         let more = if nodes.len() > EXAMPLES { ", …" } else { "" };
         (!nodes.is_empty()).then(|| format!("{what} ({}): {}{more}", nodes.len(), names.join(", ")))
     };
     let undescribed = catalogue.nodes().filter(|&node| catalogue.kind(node) == Kind::Undescribed);
+    let undescribed: Vec<_> = undescribed.collect();
+    let has_comma = undescribed.iter().any(|&node| catalogue.id(node).contains(','));
+    let hint = if has_comma { "; a list is split at \";\", not at commas" } else { "" };
     let is_bare_parent = |&class: &Node| {
         let iri = catalogue.text(catalogue.term(class));
         let is_standard = schema_name(iri).is_some() || iri.starts_with(gr::NS);
@@ -26,8 +31,12 @@ pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
     };
     [
         listed(
-            undescribed.collect(),
+            undescribed,
             "needs name things that are unknown or ambiguous, which are never recommended",
+        ).map(|warning| warning + hint),
+        listed(
+            contested_classes(catalogue),
+            "needs give ids that both a class and a product have; the class is taken, so call a product by its name",
         ),
         listed(
             catalogue.classes().filter(is_bare_parent).collect(),
@@ -42,6 +51,24 @@ likely_classes(catalogue),
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// The classes that a table's needs call by what also calls an unrelated product.
+fn contested_classes(catalogue: &Catalogue) -> Vec<Node> {
+    let graph = catalogue.graph();
+    let predicates = [gw::NEEDS, gw::OPTIONALLY_NEEDS].map(|iri| graph.terms.find_iri(iri));
+    let class = |term| catalogue.node_of(term).filter(|&node| catalogue.is_class(node));
+    let needs = graph.statements().iter().filter(|s| predicates.contains(&Some(s.predicate)));
+    // A class's own row is taken to speak of classes.
+    let needs = needs.filter(|s| is_reference(graph, s.subject) || class(s.subject).is_none());
+    let ends = needs.flat_map(|s| [s.subject, s.object]);
+    let ends: BTreeMap<_, _> = ends.filter_map(|end| Some((end, class(end)?))).collect();
+    let is_contested = |&(end, class): &(TermId, Node)| {
+        let Some(cell) = iri::id_in(iri::REFERENCE, graph.terms.text(end)) else { return false };
+        let rivals = catalogue.candidates(&cell, Prefer::Product);
+        rivals.iter().any(|&rival| catalogue.is_product(rival) && !catalogue.is_a(rival, class))
+    };
+    ends.into_iter().filter(is_contested).map(|end| end.1).collect()
 }
 
 /// The classes to try with `--class`: those of priced individuals that are not products, or, when
@@ -81,8 +108,11 @@ fn likely_classes(catalogue: &Catalogue) -> Option<String> {
     let best = classes.first()?.0;
     let spell = |&(class, count): &(Node, usize)| format!("{} ({count})", catalogue.name(class));
     Some(format!(
-        "{} individuals are not known to be products; likely classes: {}. Load again with --class {:?}",
-        individuals.len(),
+        "{}; likely classes: {}. Load again with --class {:?}",
+        match individuals.len() {
+            1 => "1 individual is not known to be a product".into(),
+            count => format!("{count} individuals are not known to be products"),
+        },
         classes.iter().take(8).map(spell).collect::<Vec<_>>().join(", "),
         catalogue.name(best),
     ))

@@ -191,6 +191,8 @@ impl<'a> ProductReader<'a> {
         drop_superseded(draft, self.roles, &mut positions);
         name(draft, self.roles, node, &positions, false);
         let mut offers = self.offers.remove(&draft.rows[node.index()].term).unwrap_or_default();
+        let others = draft.other_terms.get(&node).into_iter().flatten();
+        offers.extend(others.filter_map(|term| self.offers.remove(term)).flatten());
         let (mut sale, mut year, mut hidden) =
             (Sale::default(), Latest::default(), Latest::default());
         for &position in &positions {

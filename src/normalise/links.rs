@@ -28,7 +28,7 @@ pub fn add_parents(draft: &mut Draft, outline: &Outline) {
             // A code gives its own parent, so one that the list lacks need not be made up.
             let is_coded = |term: TermId| draft.graph.terms.text(term).starts_with(iri::UNSPSC);
             let is_unknown = |text: String| {
-                UnspscCode::parse(&text).is_none()
+                UnspscCode::from_cell(&text).is_none()
                     && draft.named(&text, |kind| kind == Kind::Class).is_empty()
             };
             if is_coded(child) && cell(draft, parent).is_some_and(is_unknown) {
@@ -48,7 +48,7 @@ fn referenced_class(draft: &mut Draft, term: TermId) -> Option<Node> {
     }
     let text = cell(draft, term)?;
     let class =
-        match (&draft.named(&text, |kind| kind == Kind::Class)[..], UnspscCode::parse(&text)) {
+        match (&draft.named(&text, |kind| kind == Kind::Class)[..], UnspscCode::from_cell(&text)) {
             (&[class], _) => class,
             (_, Some(code)) => classes::of_code(draft, code),
             _ => {
@@ -84,7 +84,7 @@ fn end(draft: &mut Draft, term: TermId) -> Node {
     }
     let mut own_term = term;
     if let Some(text) = cell(draft, term) {
-        let known = match (&draft.named(&text, |_| true)[..], UnspscCode::parse(&text)) {
+        let known = match (&draft.named(&text, |_| true)[..], UnspscCode::from_cell(&text)) {
             (&[node], _) => Some(draft.group(node)),
             (_, code) => code.map(|code| classes::of_code(draft, code)),
         };

@@ -14,6 +14,7 @@ mod outline;
 mod overlay;
 mod products;
 mod roles;
+mod twins;
 mod values;
 mod variants;
 

@@ -6,7 +6,7 @@ use super::roles::{Role, role_of};
 use crate::rdf::vocab::{gw, owl, rdfs};
 use crate::rdf::{Graph, Statement, TermId, iri};
 
-type Link = (TermId, TermId);
+pub type Link = (TermId, TermId);
 
 /// A need, or the denial of one, with the position of its statement.
 #[derive(Clone, Copy)]
@@ -84,6 +84,9 @@ pub struct Outline {
     pub categories: Vec<(TermId, TermId, u32)>,
     pub parents: Vec<Link>,
     pub equivalents: Vec<Link>,
+    pub same: Vec<Link>,
+    /// What falls under or equals a class expression, and so is a class.
+    pub restricted: Vec<TermId>,
     pub codes: Vec<Link>,
     pub notations: FxHashMap<TermId, TermId>,
     pub needs: Vec<StatedNeed>,
@@ -104,6 +107,8 @@ impl Outline {
             categories: Vec::new(),
             parents: Vec::new(),
             equivalents: Vec::new(),
+            same: Vec::new(),
+            restricted: Vec::new(),
             codes: Vec::new(),
             notations: FxHashMap::default(),
             needs: Vec::new(),
@@ -124,7 +129,10 @@ impl Outline {
         let (subject, object) = (statement.subject, statement.object);
         let need = |from, to, optional, denied| StatedNeed { from, to, optional, denied, position };
         match self.roles.of(graph, statement.predicate) {
-            Role::Type | Role::Parent | Role::Equivalent if graph.terms.is_blank(object) => {
+            role @ (Role::Type | Role::Parent | Role::Equivalent)
+                if graph.terms.is_blank(object) =>
+            {
+                self.restricted.extend((role != Role::Type).then_some(subject));
                 self.add_restrictions(graph, subject, object, position);
             }
             Role::Type => self.types.push((subject, object, position as u32)),
@@ -132,6 +140,7 @@ impl Outline {
             Role::Parent => self.parents.push((subject, object)),
             Role::Child => self.parents.push((object, subject)),
             Role::Equivalent => self.equivalents.push((subject, object)),
+            Role::Same => self.same.push((subject, object)),
             Role::Code => self.codes.push((subject, object)),
             Role::Notation => drop(self.notations.insert(subject, object)),
             Role::Needs { optional } => self.needs.push(need(subject, object, optional, false)),

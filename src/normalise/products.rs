@@ -10,6 +10,7 @@ use super::draft::Draft;
 use super::fields::ProductReader;
 use super::outline::Outline;
 use super::roles::{Role, is_product_type, is_reserved};
+use super::twins;
 use crate::catalogue::{Flags, KeyForm, Kind, Node};
 use crate::columns::Lists;
 use crate::edit;
@@ -130,9 +131,11 @@ fn recognise(
 fn add_nodes(
     draft: &mut Draft,
     outline: &Outline,
-    things: Vec<TermId>,
+    mut things: Vec<TermId>,
     meanings: &FxHashMap<TermId, Meaning>,
 ) {
+    let twins = twins::gather(draft, outline, &mut things);
+    let twins_of = |thing| twins.get(&thing).into_iter().flatten().copied();
     let is_row = |draft: &Draft, thing| draft.graph.terms.text(thing).starts_with(iri::PRODUCT);
     let (mut rows, mut own): (Vec<_>, Vec<_>) =
         things.into_iter().partition(|&thing| is_row(draft, thing));
@@ -151,27 +154,35 @@ fn add_nodes(
         let node = draft.add(Kind::Product, thing);
         let id = stand_in_id(&draft.graph, outline, thing).filter(|&id| taken.insert(id));
         draft.rows[node.index()].id = id.unwrap_or(thing);
+        join(draft, twins_of(thing), node);
         if !any_rows {
             continue;
         }
         let graph = &draft.graph;
-        let skus = graph.about(thing).filter(|s| outline.roles.of(graph, s.predicate) == Role::Sku);
+        let terms = || twins_of(thing).chain([thing]);
+        let skus = terms()
+            .flat_map(|term| graph.about(term))
+            .filter(|s| outline.roles.of(graph, s.predicate) == Role::Sku);
         let ids = skus.map(|s| s.object).chain(id).map(|id| graph.terms.text(id).trim().into());
-        let own_ids = match graph.terms.as_iri(thing) {
+        let own_ids = terms().flat_map(|term| match graph.terms.as_iri(term) {
             Some(iri) => vec![iri.into(), iri::local_name(iri)],
-            None => vec![format!("_:{}", graph.terms.text(thing)).into()],
-        };
-        let twins =
+            None => vec![format!("_:{}", graph.terms.text(term)).into()],
+        });
+        let joined =
             ids.chain(own_ids).filter_map(|id| graph.terms.find_iri(&iri::mint(iri::PRODUCT, &id)));
-        for twin in twins.collect::<Vec<_>>() {
-            if draft.node(twin).is_none() {
-                draft.merge(twin, node);
-            }
-        }
+        let joined: Vec<_> = joined.collect();
+        join(draft, joined, node);
     }
     for thing in rows {
-        if draft.node(thing).is_none() {
-            draft.add(Kind::Product, thing);
+        let node = draft.node(thing).unwrap_or_else(|| draft.add(Kind::Product, thing));
+        join(draft, twins_of(thing), node);
+    }
+}
+
+fn join(draft: &mut Draft, terms: impl IntoIterator<Item = TermId>, node: Node) {
+    for term in terms {
+        if draft.node(term).is_none() {
+            draft.merge(term, node);
         }
     }
 }

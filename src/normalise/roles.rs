@@ -13,6 +13,8 @@ pub enum Role {
     Parent,
     Child,
     Equivalent,
+    /// Between two names of one individual.
+    Same,
     Needs {
         optional: bool,
     },
@@ -131,6 +133,7 @@ fn language_role(name: &str) -> Role {
         "subClassOf" | "broader" => Role::Parent,
         "narrower" => Role::Child,
         "equivalentClass" => Role::Equivalent,
+        "sameAs" => Role::Same,
         "prefLabel" => Role::Name(0),
         "label" => Role::Name(1),
         "altLabel" | "hiddenLabel" => Role::OtherName,

@@ -7,12 +7,13 @@ mod names;
 mod shops;
 
 use clap::ValueEnum;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::key;
 use super::error::{Fault, Result, quote};
 use super::table::Table;
 use super::{ImportOptions, TableKind};
+use crate::source::whole_id;
 pub use detect::{is_known_name, layout};
 pub use field::Field;
 use formats::{Attributes, Format};
@@ -23,6 +24,8 @@ pub struct Layout {
     /// By field.
     columns: Vec<Vec<usize>>,
     pub attributes: Vec<usize>,
+    /// The columns that repeat the header of a field with one value, and are not read.
+    pub repeats: Vec<usize>,
     /// The columns' names, or their numbers where they have none.
     pub names: Vec<String>,
     keys: Vec<Vec<String>>,
@@ -40,6 +43,7 @@ impl Layout {
             format,
             columns: vec![Vec::new(); Field::COUNT],
             attributes: Vec::new(),
+            repeats: Vec::new(),
             names: given.iter().enumerate().map(shown).collect(),
             keys: given.iter().map(|name| names::keys(name)).collect(),
         };
@@ -71,6 +75,10 @@ impl Layout {
             layout.judge_by_cells(table, &settled, &mut shared);
         }
         layout.order_levels(table, settled.contains(&Field::Level));
+        if format.kind == TableKind::Orders && !settled.contains(&Field::Name) {
+            layout.find_product_name(table);
+        }
+        layout.find_repeats(&shared);
         let is_attribute = |&column: &usize| {
             let keys = &layout.keys[column];
             let is_wanted = match format.attributes {
@@ -81,6 +89,7 @@ impl Layout {
             let is_index = column == 0 && table.heading.is_given && given[0].is_empty();
             is_wanted
                 && !is_index
+                && !layout.repeats.contains(&column)
                 && (layout.field_of(column).is_none() || shared.contains(&column))
         };
         layout.attributes = (0..given.len()).filter(is_attribute).collect();
@@ -135,6 +144,41 @@ impl Layout {
         }
     }
 
+    /// In orders, a bare `name` may be the buyer's; not so if it differs within an order.
+    fn find_product_name(&mut self, table: &Table) {
+        let name = self.column_named("name title").filter(|&at| self.field_of(at).is_none());
+        let Some((name, &order)) = name.zip(self.columns(Field::OrderId).first()) else { return };
+        let mut first_names = FxHashMap::default();
+        let mut named = table.sample.iter().filter(|row| !row.get(name).is_empty());
+        if !self.has(Field::Name)
+            && named.any(|row| {
+                *first_names.entry(row.get(order)).or_insert(row.get(name)) != row.get(name)
+            })
+        {
+            self.columns[Field::Name as usize].push(name);
+        }
+    }
+
+    /// A second column under a field's header adds to a list, but must not shadow a single value.
+    fn find_repeats(&mut self, shared: &[usize]) {
+        for &field in Field::value_variants() {
+            let Some(&first) = self.columns(field).first().filter(|at| !shared.contains(at)) else {
+                continue;
+            };
+            let is_repeat = |&at: &usize| {
+                self.names[at].eq_ignore_ascii_case(&self.names[first])
+                    && self.field_of(at).is_none()
+            };
+            let repeats: Vec<_> = (0..self.names.len()).filter(is_repeat).collect();
+            match field {
+                Field::Category | Field::Need | Field::IsA => {
+                    self.columns[field as usize].extend(repeats)
+                }
+                _ => self.repeats.extend(repeats),
+            }
+        }
+    }
+
     /// Settles the names that mean different things in different shops.
     fn judge_by_cells(&mut self, table: &Table, settled: &[Field], shared: &mut Vec<usize>) {
         let cells = |at: usize| {
@@ -151,7 +195,7 @@ impl Layout {
         let ids: FxHashSet<_> = self.columns(Field::Id).iter().flat_map(|&at| cells(at)).collect();
         let is_product = |&at: &usize| {
             !names::is_among(&self.keys[at], "parent parentid")
-                || cells(at).any(|cell| ids.contains(cell))
+                || cells(at).any(|cell| ids.contains(cell) || ids.contains(whole_id(cell)))
         };
         if !settled.contains(&Field::VariantOf) {
             self.columns[Field::VariantOf as usize].retain(is_product);

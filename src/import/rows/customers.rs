@@ -2,27 +2,31 @@
 
 use super::{Row, Sheet, each};
 use crate::columns::Interner;
-use crate::import::cells::is_missing;
+use crate::import::cells::{among, is_missing};
 use crate::import::error::Result;
 use crate::import::layout::Field;
 use crate::import::output::Output;
-use crate::source::{Customer, pseudonym};
+use crate::source::{Customer, pseudonym, whole_id};
 
 /// The customer's id or, where a table has only a contact, a pseudonym for it.
 pub fn id(row: Row) -> Option<String> {
-    let given = [Field::CustomerId, Field::Contact].map(|field| row.value(field));
-    match given {
+    let known = |field| Some(row.value(field)).filter(|cell| !is_guest(cell)).unwrap_or_default();
+    match [whole_id(known(Field::CustomerId)), known(Field::Contact)] {
         // WooCommerce gives every guest the id 0.
         ["" | "0", contact] if !contact.is_empty() => Some(pseudonym(contact)),
-        [id, _] => (!id.is_empty() && !id.eq_ignore_ascii_case("guest")).then(|| id.into()),
+        [id, _] => (!id.is_empty()).then(|| id.into()),
     }
+}
+
+fn is_guest(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic) && among(cell, "guest anonymous gast")
 }
 
 pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
     let (layout, mut seen) = (sheet.layout, Interner::default());
     each(sheet, out, |row, out| {
         let id = match layout.has(Field::Id) && !layout.has(Field::CustomerId) {
-            true => row.required(Field::Id)?.into(),
+            true => whole_id(row.required(Field::Id)?).into(),
             false => id(row).ok_or_else(|| row.fault("the id is empty".into()))?,
         };
         let cells = layout.attributes.iter().map(|&at| (&layout.names[at], row.record.get(at)));

@@ -1,5 +1,6 @@
 //! Orders, as a line a row or as a basket a row.
 
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Row, Sheet, customers, each};
@@ -127,8 +128,25 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
     for at in void {
         out.count(RETURNS, std::mem::take(&mut ledger.orders.orders[at].lines).len());
     }
+    release_guests(&mut ledger.orders.orders, out);
     ledger.finish(out);
     Ok(())
+}
+
+/// Customer 0 is all of a shop's guests, unless customers are numbered from 0 and it buys as one.
+fn release_guests(orders: &mut [Order], out: &mut Output) {
+    let is_zero = |order: &Order| order.customer.as_deref() == Some("0");
+    if !orders.iter().any(is_zero) {
+        return;
+    }
+    let mut counts = FxHashMap::<&str, usize>::default();
+    let customers = orders.iter().filter_map(|order| order.customer.as_deref());
+    customers.for_each(|id| *counts.entry(id).or_default() += 1);
+    let zero = counts.remove("0").unwrap_or(0);
+    if !counts.contains_key("1") || counts.values().all(|&count| count * 2 < zero) {
+        orders.iter_mut().filter(|order| is_zero(order)).for_each(|order| order.customer = None);
+        out.warnings.push("customer 0 is taken to mean a guest".into());
+    }
 }
 
 fn is_void(row: Row) -> bool {

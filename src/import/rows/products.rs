@@ -14,6 +14,7 @@ use crate::import::layout::Field;
 use crate::import::output::Output;
 use crate::rdf::vocab::{gw, rdf, schema, xsd};
 use crate::rdf::{TermId, iri};
+use crate::source::whole_id;
 
 pub const PRODUCTS: &str = "product/products";
 pub const VARIANTS: &str = "variant/variants";
@@ -35,8 +36,10 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         let is_hidden = row.flag(Field::Hidden)? == Some(true) || is_unpublished(row);
         let id = ids.of(row, out)?;
         let product = out.mint(iri::PRODUCT, &id);
-        let parent =
-            Some(row.value(Field::VariantOf)).filter(|&parent| parent != id && parent != "0");
+        // Only a column with gaps turns into floats, so the ids show how the parent is spelt.
+        let parent = row.value(Field::VariantOf);
+        let parent = if whole_id(&id) == id { whole_id(parent) } else { parent };
+        let parent = Some(parent).filter(|&parent| parent != id && parent != "0");
         let parent = parent.filter(|parent| !parent.is_empty());
         let is_variant = parent.is_some() && kind != TableKind::GoogleMerchant;
         out.define(product, schema::PRODUCT, if is_variant { VARIANTS } else { PRODUCTS });

@@ -106,7 +106,8 @@ impl Kcrs<'_> {
         }
         picks.truncate(ask.n);
         if picks.len() < ask.n {
-            let limit = ceiling.map(|most| format!(" at {most} or less")).unwrap_or_default();
+            let most = ceiling.into_iter().chain(ask.eligible.max_price()).min();
+            let limit = most.map(|most| format!(" at {most} or less")).unwrap_or_default();
             notes.push(match ask.history.order_count() {
                 0 => {
                     "kcrs works from orders, and there are none; load some, or use `similar`".into()

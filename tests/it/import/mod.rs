@@ -1,6 +1,7 @@
 //! `load`, on files as people have them.
 
 mod endpoint;
+mod identity;
 mod limits;
 mod orders;
 mod rdf;

@@ -37,7 +37,7 @@ const WOOCOMMERCE: &str = "ID,Type,SKU,Name,Published,Visibility in catalog,In s
     1,variable,tee,Tee,1,visible,1,,0,,,,\"Tops\\, light > Tees\",,coat,\"id:4, cap\"\n\
     2,variation,,Tee - S,1,visible,0,0,0,,,10,,tee,,\n\
     3,variation,,Tee - M,1,visible,1,2,0,8,,10,,id:1,,\n\
-    4,simple,,Belt,1,visible,backorder,0,notify,1,2001-01-01,7,Belts,,,\n\
+    4,simple,,Belt,1,visible,backorder,0,notify,1,2001-01-01,7,Belts,,,cap\n\
     5,simple,cap,Cap,1,visible,1,,0,,,6,Caps,,,tee\n\
     6,simple,coat,Coat,-1,visible,1,,0,,,60,Coats,,,\n\
     7,simple,scarf,Scarf,1,hidden,1,,0,,,9,Coats,,,\n\
