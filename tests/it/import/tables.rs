@@ -16,8 +16,8 @@ fn exported(name: &str, content: &[u8]) -> String {
 
 #[test]
 fn every_spelling_of_a_table_gives_the_same_products() {
-    let expected = "id,name,category,price,stock,year,need,weight\n\
-        007,Café crème,Drinks > Coffee,1299.50,4,,,0.25\n7,\"Sugar, brown\",Baking,2.00,0,,,1.5\n";
+    let expected = "id,name,category,price,stock,availability,hidden,year,need,optional_need,variant_of,weight\n\
+        007,Café crème,Drinks > Coffee,1299.50,4,,,,,,,0.25\n7,\"Sugar, brown\",Baking,2.00,0,out of stock,,,,,,1.5\n";
     let german = "Preisliste 2026\r\n\r\nArtikelnummer;Bezeichnung;Kategorie;Preis (EUR);Bestand;weight\r\n\
         007;Café crème;Drinks > Coffee;1.299,50 €;4;0,25\r\n;;;;;\r\n7;Sugar, brown;Baking;2,00 €;0;1,5\r\n";
     let tabs = "SKU\tProduct Name\tCategory\tUnit Price\tQty\tweight\n\
@@ -203,7 +203,7 @@ fn json_may_nest_variants_and_named_values() {
 
 #[test]
 fn an_escaped_separator_survives_an_export() {
-    let table = "id,name,category,price,stock,year,need,ports\na,A,,,,,,x\\|y; z\n";
+    let table = "id,name,category,price,stock,availability,hidden,year,need,optional_need,variant_of,ports\na,A,,,,,,,,,,x\\|y; z\n";
     assert_eq!(exported("p.csv", table.as_bytes()), table);
 }
 
