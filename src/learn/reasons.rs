@@ -163,7 +163,11 @@ impl Gathered<'_> {
                     .anchors
                     .iter()
                     .min_by_key(|&&anchor| self.known.likeness.ids_apart(anchor, product))?;
-                Some(format!("numbered close to {} in the catalogue", self.name(nearest.0)))
+                // In a small catalogue, ids that sort side by side may have nothing in common.
+                let [own, other] = [product, *nearest].map(|node| self.known.catalogue.id(node));
+                let shared = own.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+                (2 * shared >= own.len())
+                    .then(|| format!("numbered close to {} in the catalogue", self.name(nearest.0)))
             }
             _ => None,
         }

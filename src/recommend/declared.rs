@@ -127,13 +127,8 @@ fn pick(ask: &Ask, queues: &Queues, node: Node) -> Pick {
         ask.queried.filter(|_| !queues.skipped_a_need()).and_then(|queried| queried.get(&node));
     let degree = ask.decay.degree(queried.copied().unwrap_or(step.moves));
     let route = explain(ask.catalogue, &walk.route(&step, step.node));
-    let choice = match &queues.chances {
-        Some(chances) if chances.contains_key(&node) => {
-            "; the likeliest of them, going by orders".into()
-        }
-        Some(_) if ask.history.sales(node) > 0 => "; the best seller of them".into(),
-        _ => likeness(queues.taste, node),
-    };
+    let is_by_orders = queues.chances.is_some() && ask.history.sales(node) > 0;
+    let choice = if is_by_orders { String::new() } else { likeness(queues.taste, node) };
     let reason = format!("{route}: degree {}{choice}", spell(degree));
     Pick { node, score: degree * ask.boost(node), reason }
 }

@@ -163,10 +163,8 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
 
     /// Orders products of one degree: by chance, then by sales, and the unsold by the taste.
     fn fit(&self, product: Node) -> f32 {
-        let Some(chances) = &self.chances else { return self.taste.similarity(product) };
-        match chances.get(&product) {
-            Some(chance) => 2.0 + chance,
-            None if self.ask.history.sales(product) > 0 => 1.5,
+        match self.chances.as_ref().filter(|_| self.ask.history.sales(product) > 0) {
+            Some(chances) => 2.0 + chances.get(&product).unwrap_or(&0.0),
             None => self.taste.similarity(product),
         }
     }

@@ -33,7 +33,10 @@ impl<'a> Variety<'a> {
                 true => counts
                     .extend(catalogue.subtree(item).into_iter().map(|class| (class, IN_BASKET))),
                 false => counts.extend(
-                    classes(catalogue, catalogue.group(item)).map(|class| (class, IN_BASKET)),
+                    catalogue
+                        .lineage(catalogue.group(item))
+                        .into_iter()
+                        .map(|class| (class, IN_BASKET)),
                 ),
             }
         }
