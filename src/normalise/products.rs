@@ -287,10 +287,18 @@ pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[Ord
         }
     }
     let (listed, added) = draft.rows.split_at_mut(start);
-    let listed = listed.iter().filter(|row| row.kind() == Kind::Product).count();
+    // A table of stock or prices alone is no catalogue.
+    let mut is_described: Vec<_> = listed.iter().map(|row| row.name != TermId::NONE).collect();
+    let classified = draft.parents.iter().map(|edge| edge.0.index());
+    classified.filter(|&node| node < start).for_each(|node| is_described[node] = true);
+    let listed = listed
+        .iter()
+        .zip(is_described)
+        .filter(|(row, is_described)| *is_described && row.kind() == Kind::Product)
+        .count();
     let has_catalogue =
-        listed >= added.len() || (ordered.len() - added.len()) * 10 >= ordered.len();
-    added.iter_mut().for_each(|row| row.flags.set(Flags::UNLISTED, has_catalogue && listed > 0));
+        listed >= added.len() || listed.min(ordered.len() - added.len()) * 10 >= ordered.len();
+    added.iter_mut().for_each(|row| row.flags.set(Flags::UNLISTED, has_catalogue));
 }
 
 /// States each price that the sources give in another way, so that one query fits all shops.

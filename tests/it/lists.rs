@@ -143,7 +143,7 @@ fn a_product_that_its_file_drops_is_not_revived_by_old_orders() {
     {
         assert!(!shop.ok(command).stdout.contains("K1"), "{command:?}");
     }
-    let bare = Scratch::loaded(&[("orders.csv", orders)]);
+    let bare = Scratch::loaded(&[("orders.csv", orders), ("stock.csv", "id,stock\nB1,4\n")]);
     assert_eq!(ids(&bare.json(&["recommend", "--basket", "B1"])), ["K1"]);
 }
 
