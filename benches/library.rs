@@ -23,7 +23,7 @@ fn time<Q: DeserializeOwned + Sync, A>(
             .try_for_each(|request| answer(request).map(|answer| drop(black_box(answer))))
     };
     // The first pass may build an index, and checks each block of the snapshot that it reads.
-pass()?;
+    pass()?;
     let started = Instant::now();
     let work = || {
         let mut answered = 0;

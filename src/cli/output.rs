@@ -129,7 +129,8 @@ impl Page {
         }
         for (layout, &column) in table.column_iter_mut().zip(&columns) {
             layout.set_padding((0, 2));
-            if cells(column).all(|cell| cell.trim_end_matches('%').parse::<f64>().is_ok()) {
+            let is_number = |cell: &String| cell.trim_end_matches('%').parse::<f64>().is_ok();
+            if header.get(column) != Some(&"id") && cells(column).all(is_number) {
                 layout.set_cell_alignment(CellAlignment::Right);
             }
         }
