@@ -176,7 +176,8 @@ impl IndexMut<Signal> for Signals {
 
 /// Turns the leading signals from values into logarithms. The logarithm is the float's own bits:
 /// exact at powers of two, straight in between, and the same on every machine.
-#[inline]
+// Inlined, the loop is unrolled into scalar code; on its own it is vectorised.
+#[inline(never)]
 pub fn compress(values: &mut [f32]) {
     const ONE: i32 = 1f32.to_bits() as i32;
     const OCTAVE: f32 = (1 << 23) as f32;

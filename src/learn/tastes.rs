@@ -176,8 +176,9 @@ impl Tastes {
 }
 
 /// The cosine of two vectors, or zero if that is less.
-#[inline]
-pub fn fit(a: &Direction, b: &Direction) -> f32 {
+// Over slices and on its own, the loop is vectorised.
+#[inline(never)]
+pub fn fit(a: &[i8], b: &[i8]) -> f32 {
     let product: i32 = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
     product.max(0) as f32 / (127.0 * 127.0)
 }
