@@ -12,6 +12,8 @@ use crate::catalogue::Node;
 /// How many candidates come from the products' own tallies, and from the best sellers.
 const TALLIED: usize = 100;
 const BEST_SELLERS: usize = 20;
+/// How far down the best sellers a narrow filter is followed, once there are candidates enough.
+const SELLERS_SEARCHED: usize = 100_000;
 /// How many of the most promising groups give candidates, and how many each.
 const GROUPS: usize = 24;
 const PER_GROUP: usize = 3;
@@ -115,7 +117,10 @@ impl Gathered<'_> {
         let mut sellers = sellers.chain(added.map(Node));
         // The less the basket says, the more the best sellers do.
         let says_little = widen > 1 || self.anchors.len() < 2;
-        pool.take(sellers.by_ref(), if says_little { 5 * BEST_SELLERS / 2 } else { BEST_SELLERS });
+        pool.take(
+            sellers.by_ref().take(SELLERS_SEARCHED),
+            if says_little { 5 * BEST_SELLERS / 2 } else { BEST_SELLERS },
+        );
         while pool.products.len() < least
             && let Some(product) = sellers.next()
         {
