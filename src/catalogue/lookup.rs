@@ -99,10 +99,13 @@ impl Names {
     /// Every node that `text` calls, here or among `extra`, with how certain each match is.
     pub fn matches(&self, terms: &Terms, extra: &[Key], text: &str) -> Vec<(Rank, Node)> {
         let found = self.spelt(terms, extra, text);
-        if !found.is_empty() || whole_id(text) == text {
+        let whole = whole_id(text);
+        if !found.is_empty() || !whole.bytes().all(|byte| byte.is_ascii_digit()) {
             return found;
         }
-        let ids = self.spelt(terms, extra, whole_id(text)).into_iter();
+        // One of two files may have gone through pandas.
+        let respelt = if whole == text { format!("{text}.0") } else { whole.into() };
+        let ids = self.spelt(terms, extra, &respelt).into_iter();
         ids.filter(|id| id.0.0 < KeyForm::Name)
             .map(|((form, _), node)| ((form, true), node))
             .collect()

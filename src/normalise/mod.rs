@@ -48,7 +48,7 @@ pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
     let mut reader = fields::ProductReader::new(&outline.roles, &outline.goods);
     products::add(&mut draft, &outline, &mut reader);
     variants::group(&mut draft, &outline);
-    products::add_ordered(&mut draft, &mut reader, ordered);
+    products::add_ordered(&mut draft, &mut reader, &twins::spelt_once(ordered));
     products::imply_prices(&mut draft);
     links::resolve_references(&mut draft);
     links::add_needs(&mut draft, &outline);

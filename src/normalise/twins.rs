@@ -1,5 +1,6 @@
 //! Which terms are one product: those joined by `owl:sameAs`, and blank nodes that share a key.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use petgraph::unionfind::UnionFind;
@@ -9,6 +10,7 @@ use super::draft::Draft;
 use super::outline::{Link, Outline};
 use super::roles::{Role, is_reserved};
 use crate::rdf::{Graph, TermId, iri};
+use crate::source::{OrderedProduct, whole_id};
 
 /// Leaves one term for each product in the sorted `things`, and returns the others by that term.
 pub fn gather(
@@ -52,6 +54,18 @@ pub fn gather(
     let merged: FxHashSet<_> = twins.values().flatten().collect();
     things.retain(|thing| !merged.contains(thing));
     twins
+}
+
+/// The ordered products, without a `7.0` that is also ordered as `7`.
+pub fn spelt_once(ordered: &[OrderedProduct]) -> Cow<'_, [OrderedProduct]> {
+    let is_float = |product: &OrderedProduct| whole_id(&product.key) != product.key;
+    if !ordered.iter().any(is_float) {
+        return ordered.into();
+    }
+    let keys: FxHashSet<_> = ordered.iter().map(|product| product.key.as_str()).collect();
+    let is_twin =
+        |product: &OrderedProduct| is_float(product) && keys.contains(whole_id(&product.key));
+    ordered.iter().filter(|product| !is_twin(product)).cloned().collect()
 }
 
 /// Web markup seldom has IRIs, so it repeats a product, or mentions it by SKU, barcode or name.

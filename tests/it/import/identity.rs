@@ -73,6 +73,10 @@ fn ids_and_codes_may_be_written_as_floats() {
     assert_eq!(show(&shop, "7")["classes"], json!(["43211503"]));
     assert_eq!(show(&shop, "8")["classes"], json!(["43211708"]));
     assert_eq!(degree(&shop, "7", "8"), 1.0);
+    let mixed = ("o.csv", "order_id,product_id\n1,7.0\n2,7\n2,8\n");
+    assert_eq!(counts(&Scratch::loaded(&[mixed]), ["products"]), [2]);
+    let floats = ("p.csv", "id,name\n7.0,Laptop\n8.0,Mouse\n");
+    assert_eq!(counts(&Scratch::loaded(&[floats, mixed]), ["products"]), [2]);
     let both = Scratch::loaded(&[("p.csv", "id,name\n2,Two\n2.0,Second\n")]);
     assert_eq!(show(&both, "2.0")["name"], "Second");
 }
@@ -124,4 +128,12 @@ fn a_shop_gets_no_empty_list_and_no_hidden_price() {
         let file = shop.ok(&["recommend", "--all", "--format", format]).stdout;
         assert_eq!(file.lines().count(), 1, "{file}");
     }
+}
+
+#[test]
+fn a_short_list_names_the_lower_price_limit() {
+    let command =
+        "--example pc-shop recommend --strategy kcrs --customer C001 --cheaper --max-price 10";
+    let run = Scratch::new().ok(&command.split(' ').collect::<Vec<_>>());
+    assert_has(&(run.stdout + &run.stderr), &["at 10.00 or less"]);
 }
