@@ -18,17 +18,19 @@ from harness import Bench, Command, Run, measure
 KEY = "benchmark"
 CONNECTIONS = 16
 SCRIPT = """
-local requests, sent = {}, 0
+local requests, bodies, headers, sent = {}, {}, {}, 0
 function init(args)
-  local headers = { ["Content-Type"] = args[2], Authorization = "Bearer " .. args[3],
+  headers = { ["Content-Type"] = args[2], Authorization = "Bearer " .. args[3],
                     Accept = "application/sparql-results+json, application/json" }
   for body in io.lines(args[1]) do
     table.insert(requests, wrk.format("POST", nil, headers, body))
+    bodies[#requests] = body:find("#NEW") and body
   end
 end
 function request()
   sent = sent + 1
-  return requests[sent % #requests + 1]
+  local place = sent % #requests + 1
+  return bodies[place] and wrk.format("POST", nil, headers, bodies[place] .. sent) or requests[place]
 end
 function done(summary, latency)
   local e = summary.errors
@@ -52,7 +54,10 @@ class Traffic:
 
 
 def wrk(bench: Bench, url: str, bodies: Path, media_type: str = "application/json") -> Traffic:
-    """Posts the lines of `bodies` in turn for a few seconds. Any failure is an error."""
+    """Posts the lines of `bodies` in turn for a few seconds. Any failure is an error.
+
+    A line that ends with the comment `#NEW` gets a new number each time, so that no cache has it.
+    """
     script = bench.scratch / "post.lua"
     script.write_text(SCRIPT, encoding="utf-8")
     load = ["-t1", f"-c{CONNECTIONS}", "-d1s" if bench.quick else "-d4s", "--timeout", "10s"]

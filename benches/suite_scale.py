@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from harness import Bench, Run, timed
 from servers import post, serving, wrk
 from shops import Shop, Size, write_lines, write_shop
+from suite_sparql import QUERY, standard
 
 HEADER = ["Job", "2,000 products", "200,000", "2 million", "Growth at ten times"]
 SIZES = [
@@ -56,11 +57,9 @@ def jobs(bench: Bench, shop: Shop) -> Iterator[tuple[str, Run]]:
             write_lines(requests, asked)
             yield f"library `{operation}`, one thread", bench.library(store, operation, requests)
             yield f"HTTP `{operation}`", wrk(bench, f"{url}/v1/{operation}", requests).each
-        requests.write_text(
-            "\n".join(f"query=complements&bind=a%3D{a}" for a in shop.owners), "utf-8"
-        )
-        form = "application/x-www-form-urlencoded"
-        yield "SPARQL `complements.rq`", wrk(bench, f"{url}/sparql", requests, form).each
+        texts = (standard("complements", "a", owner) + " #NEW" for owner in shop.owners)
+        requests.write_text("\n".join(texts), encoding="utf-8")
+        yield "SPARQL `complements.rq`", wrk(bench, f"{url}/sparql", requests, QUERY).each
 
         def write_orders() -> None:
             for number, product in enumerate(shop.sold[:100]):

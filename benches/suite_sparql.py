@@ -97,7 +97,8 @@ def run(bench: Bench) -> None:
                     post(f"{other}/query", text, QUERY)
                 ):
                     raise RuntimeError(f"the answers differ: {text}")
-            requests.write_text("\n".join(texts), encoding="utf-8")
-            traffic = wrk(bench, f"{ours}/sparql", requests, QUERY)
-            served = ("oxigraph serve", wrk(bench, f"{other}/query", requests, QUERY).each)
-            bench.report(f"`/sparql`: {name}", traffic.each, served, str(traffic))
+            for kind, comment in [("each query new", " #NEW"), ("200 queries repeated", "")]:
+                requests.write_text("\n".join(text + comment for text in texts), encoding="utf-8")
+                traffic = wrk(bench, f"{ours}/sparql", requests, QUERY)
+                served = ("oxigraph serve", wrk(bench, f"{other}/query", requests, QUERY).each)
+                bench.report(f"`/sparql`: {name}, {kind}", traffic.each, served, str(traffic))

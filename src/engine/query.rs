@@ -14,7 +14,7 @@ use crate::sparql::{self, Endpoint, ResultFormat};
 use crate::view::View;
 
 /// A SPARQL 1.1 query. Common prefixes are declared, and `gw:degree(?a, ?b)` is available.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct QueryRequest {
     /// The text of a query, or the name of a built-in one.

@@ -12,7 +12,7 @@ use super::QueryError;
 use crate::export::{rdf_serializer, spreadsheet_text};
 
 /// How to write the results of a query.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[clap(rename_all = "lower")]
 pub enum ResultFormat {

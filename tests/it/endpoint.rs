@@ -42,6 +42,20 @@ fn the_accept_header_chooses_the_format() {
 }
 
 #[test]
+fn a_repeated_query_is_never_stale() {
+    let (server, _shop) = serve(&[]);
+    for stock in [7, 8] {
+        server.ok("PUT /v1/products/P101/stock", json!({ "stock": stock }));
+        for _ in 0..2 {
+            let found = server.sparql("SELECT ?n { product:P101 schema:inventoryLevel ?n }").json();
+            assert_eq!(found["results"]["bindings"][0]["n"]["value"], stock.to_string());
+        }
+    }
+    let draw = || server.sparql("SELECT (strUuid () AS ?id) {}").body;
+    assert_ne!(draw(), draw());
+}
+
+#[test]
 fn service_calls_nothing() {
     let (server, _shop) = serve(&[]);
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -91,14 +105,15 @@ fn a_greedy_query_is_stopped_at_its_memory_limit() {
 #[test]
 fn queries_outlive_the_snapshot_files() {
     let (server, shop) = serve(&["--query-timeout", "1"]);
-    let count = || server.sparql("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").body;
-    let expected = count();
+    let count =
+        |object| server.sparql(&format!("SELECT (COUNT(*) AS ?n) {{ ?s ?p ?{object} }}")).body;
+    let expected = count("first");
     // This ends the worker that has the files open.
     server.sparql("SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }");
     files_under(&shop.path(".goeswith/snapshot"))
         .iter()
         .for_each(|part| std::fs::remove_file(part).unwrap());
-    assert_eq!(count(), expected);
+    assert_eq!(count("second"), expected);
 }
 
 struct Manifest(Graph);

@@ -3,6 +3,7 @@
 //! The evaluator cannot be interrupted, so queries run in worker processes that can be killed.
 
 mod accept;
+mod cache;
 mod message;
 mod pool;
 mod worker;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode, header};
+use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use goeswith::{Engine, QueryRequest};
 use serde_json::json;
@@ -22,6 +23,7 @@ use super::access::Trust;
 use super::app::{App, Work};
 use super::problem::Problem;
 use super::route::{LARGEST_BODY, Operation, Routes, read_body, text_answer};
+use cache::{Cache, Results};
 use message::{Job, Reply};
 use pool::Pool;
 
@@ -29,7 +31,7 @@ const FORM: &str = "application/x-www-form-urlencoded";
 const DIRECT: &str = "application/sparql-query";
 
 pub fn add(routes: &mut Routes) {
-    let pool = Arc::new(Pool::new());
+    let endpoint = Arc::new(Endpoint { pool: Pool::new(), cache: Cache::default() });
     let text = json!({ "type": "string", "example": "ASK {}" });
     let list = |name| json!({ "name": name, "in": "query", "schema": { "type": "array", "items": { "type": "string" } } });
     for method in [Method::GET, Method::POST] {
@@ -46,7 +48,7 @@ pub fn add(routes: &mut Routes) {
         }
         description["parameters"] = parameters.into();
         for path in ["/sparql", "/sparql/"] {
-            let (method, pool) = (method.clone(), Arc::clone(&pool));
+            let (method, endpoint) = (method.clone(), Arc::clone(&endpoint));
             let operation = Operation {
                 method,
                 path,
@@ -55,50 +57,68 @@ pub fn add(routes: &mut Routes) {
                 work: Work::Job,
             };
             routes.raw(operation, description.clone(), move |app, _, parts, body| {
-                answer(app, Arc::clone(&pool), parts, body)
+                answer(app, Arc::clone(&endpoint), parts, body)
             });
         }
     }
 }
 
+struct Endpoint {
+    pool: Pool,
+    cache: Cache,
+}
+
 async fn answer(
     app: Arc<App>,
-    pool: Arc<Pool>,
+    endpoint: Arc<Endpoint>,
     parts: Parts,
     body: Body,
 ) -> Result<Response, Problem> {
-    /// A checkpoint may sweep away the files between our naming them and the worker opening them.
-    const ATTEMPTS: usize = 3;
-    let request = read_request(&parts, body).await?;
-    let (seconds, mebibytes) = (app.options.query_timeout, app.options.query_memory);
-    let mut at_hand = app.engine.shared_triples();
-    for _ in 0..ATTEMPTS {
-        let triples = match at_hand.take() {
-            Some(triples) => triples,
-            None => app.run(Work::Read, Engine::share_triples).await?,
-        };
-        match pool.ask(&Job { triples, request: request.clone(), seconds, mebibytes }).await? {
-            (Reply::Results { media_type, .. }, results) => {
-                return Ok((
-                    [(header::CONTENT_TYPE, media_type.as_str()), (header::VARY, "Accept")],
-                    results,
-                )
-                    .into_response());
-            }
-            (Reply::Refused(problem), _) => return Err(problem),
-            (Reply::Outdated, _) => {}
+    let (media_type, results) = endpoint.results(&app, read_request(&parts, body).await?).await?;
+    let headers =
+        [(header::CONTENT_TYPE, media_type), (header::VARY, HeaderValue::from_static("Accept"))];
+    Ok((headers, Body::from(results)).into_response())
+}
+
+impl Endpoint {
+    async fn results(&self, app: &Arc<App>, mut request: QueryRequest) -> Result<Results, Problem> {
+        /// A checkpoint may sweep away the files between our naming them and the worker opening them.
+        const ATTEMPTS: usize = 3;
+        let (seconds, mebibytes) = (app.options.query_timeout, app.options.query_memory);
+        let mut at_hand = app.engine.shared_triples();
+        if let Some(results) =
+            at_hand.as_ref().and_then(|triples| self.cache.get(triples, &request))
+        {
+            return Ok(results);
         }
+        for _ in 0..ATTEMPTS {
+            let triples = match at_hand.take() {
+                Some(triples) => triples,
+                None => app.run(Work::Read, Engine::share_triples).await?,
+            };
+            let job = Job { triples, request, seconds, mebibytes };
+            match self.pool.ask(&job).await? {
+                (Reply::Results { media_type, .. }, body) => {
+                    let results = (
+                        media_type.try_into().expect("our media types are plain text"),
+                        body.into(),
+                    );
+                    self.cache.keep(job.triples, job.request, &results);
+                    return Ok(results);
+                }
+                (Reply::Refused(problem), _) => return Err(problem),
+                (Reply::Outdated, _) => request = job.request,
+            }
+        }
+        Err(Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the snapshot cannot be kept on disk; check that there is room",
+        ))
     }
-    Err(Problem::new(
-        StatusCode::SERVICE_UNAVAILABLE,
-        "the snapshot cannot be kept on disk; check that there is room",
-    ))
 }
 
 async fn read_request(parts: &Parts, body: Body) -> Result<QueryRequest, Problem> {
-    let text = |name| {
-        parts.headers.get(name).and_then(|value: &axum::http::HeaderValue| value.to_str().ok())
-    };
+    let text = |name| parts.headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
     let mut pairs: Vec<_> =
         url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
             .into_owned()
