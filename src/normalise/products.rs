@@ -16,7 +16,7 @@ use crate::columns::Lists;
 use crate::edit;
 use crate::rdf::vocab::{gr, gw, schema, xsd};
 use crate::rdf::{Graph, TermId, iri};
-use crate::source::OrderedProduct;
+use crate::source::{OrderedProduct, whole_id};
 use crate::unspsc::UnspscCode;
 
 /// What a thing's type or category says about it.
@@ -279,7 +279,7 @@ pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[Ord
         }
         draft.rows[node.index()] = row;
         // A plain number may equal the id of a category by chance; a word or a code does not.
-        let is_number = product.key.bytes().all(|byte| byte.is_ascii_digit());
+        let is_number = whole_id(&product.key).bytes().all(|byte| byte.is_ascii_digit());
         if let [class] = draft.named(&product.key, |kind| kind == Kind::Class)[..]
             && (!is_number || UnspscCode::parse(&product.key).is_some())
         {
