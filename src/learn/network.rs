@@ -190,17 +190,29 @@ fn backward(weights: &[f32], lesson: &Lesson, units: &mut Vec<f32>, gradient: &m
         let (truth, times) = (f32::from(u8::from(row < lesson.bought)), lesson.times[row]);
         let (share, chance) = (odds[row] * scale, odds[row] / (1.0 + odds[row]));
         let slope = lesson.weight * times * (share - truth + calibration * (chance - truth));
-        for (((unit, output), to_output), to_bias) in
-            units.iter_mut().zip(outputs).zip(&mut *to_outputs).zip(&mut *to_biases)
-        {
-            *to_output += slope * *unit;
-            *unit = if *unit > 0.0 { slope * output } else { 0.0 };
-            *to_bias += *unit;
-        }
+        pass_back(slope, outputs, units, to_outputs, to_biases);
         units[0] = slope;
     }
     let signals = matrix(bytemuck::cast_slice(&lesson.rows), COUNT);
     add_product(to_inputs, matrix(units, width), signals.transpose());
+}
+
+/// Turns one row's rectified `units` into their slopes, and adds to those of the weights.
+// On its own the loop is vectorised. Inlined, it branches on each unit, which cannot be predicted.
+#[inline(never)]
+fn pass_back(
+    slope: f32,
+    outputs: &[f32],
+    units: &mut [f32],
+    to_outputs: &mut [f32],
+    to_biases: &mut [f32],
+) {
+    let sums = to_outputs.iter_mut().zip(to_biases);
+    for ((unit, &output), (to_output, to_bias)) in units.iter_mut().zip(outputs).zip(sums) {
+        *to_output += slope * *unit;
+        *unit = f32::from(u8::from(*unit > 0.0)) * (slope * output);
+        *to_bias += *unit;
+    }
 }
 
 #[cfg(test)]
