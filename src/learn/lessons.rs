@@ -109,8 +109,10 @@ impl Teacher<'_> {
         let own = history.buyer(order).map_or(&[][..], |buyer| history.orders_of(buyer));
         let (past, later) =
             own.split_at(own.partition_point(|&other| (other as usize) < self.start));
-        // A customer's first order after the cut is rare and telling, so it is always used.
-        let is_next = later.first() == Some(&(order as u32));
+        // A customer's first order after the cut is rare and telling, so it is used unless there are thousands.
+        let firsts = history.customer_count().clamp(1, history.order_count() - self.start);
+        let is_next = later.first() == Some(&(order as u32))
+            && (is_sampled || order * MOST_ORDERS % firsts < MOST_ORDERS);
         let exercises: &[_] = match (is_sampled, is_next) {
             (true, true) => &[Basket, KnownBasket, Customer, Explore, ColdAnchor, ColdTarget],
             (true, false) if order.is_multiple_of(2) => {
