@@ -162,8 +162,7 @@ impl Engine {
     /// Brings in what other processes have written or loaded. Other threads go on answering.
     pub fn refresh(&self) -> Result<(), Error> {
         let Origin::Store(stored) = &self.origin else { return Ok(()) };
-        let catch_up = || self.catch_up(&mut lock(&stored.store));
-        let head = despite_damage(catch_up, || self.mend())?;
+        let head = self.catch_up(stored)?;
         if head.history == self.view().head.history {
             Ok(())
         } else {
@@ -194,15 +193,17 @@ impl Engine {
 
     /// As [`Engine::read`], for work on triples, which hold live writes only after a checkpoint.
     fn read_settled<T>(&self, work: impl Fn(&View) -> Result<T, Error>) -> Result<T, Error> {
-        if self.view().is_edited {
+        if self.view().is_edited() {
             self.checkpoint()?;
         }
         self.read(work)
     }
 
     /// Lays the store's new edits over the view. Gives its head.
-    fn catch_up(&self, store: &mut Store) -> Result<Head, Error> {
-        self.show_with_edits(store, &self.view())
+    fn catch_up(&self, stored: &Stored) -> Result<Head, Error> {
+        // The lock is taken before the view, so that no write is missed.
+        let show = || self.show_with_edits(&mut lock(&stored.store), &self.view());
+        despite_damage(show, || self.mend())
     }
 
     fn show_with_edits(&self, store: &mut Store, view: &View) -> Result<Head, Error> {

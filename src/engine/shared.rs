@@ -52,7 +52,7 @@ impl Engine {
     /// The triples as they are now, if that takes no work. Otherwise see [`Engine::share_triples`].
     pub fn shared_triples(&self) -> Option<SharedTriples> {
         let view = self.view();
-        (view.is_indexed() && !view.is_edited).then(|| self.name_triples(&view).ok())?
+        (view.is_indexed() && !view.is_edited()).then(|| self.name_triples(&view).ok())?
     }
 
     /// Takes live writes into the triples, and makes sure that their files are there.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::write::lasting_name;
 use super::{Engine, Error};
-use crate::export::spreadsheet_text;
+use crate::export::{list, spreadsheet_text};
 use crate::rdf::iri;
 use crate::rdf::vocab::gw;
 use crate::suggest::{self, Draft, Grounds, OrderEvidence, Thresholds};
@@ -127,7 +127,7 @@ impl Suggestions {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(["id", "need", "optional", "reason"])?;
         for item in &self.items {
-            let need = item.to.replace(';', "\\;").replace('|', "\\|");
+            let need = list([&item.to]);
             let cells: [&str; 4] =
                 [&item.from, &need, if item.optional { "yes" } else { "no" }, &item.note()];
             table.write_record(cells.map(|cell| spreadsheet_text(cell).into_owned()))?;

@@ -9,7 +9,7 @@ use oxigraph::io::{RdfFormat, RdfSerializer};
 use oxigraph::model::{GraphNameRef, QuadRef, TermRef};
 use rayon::prelude::*;
 
-pub use table::spreadsheet_text;
+pub use table::{list, spreadsheet_text};
 
 use crate::catalogue::Catalogue;
 use crate::normalise;

@@ -13,7 +13,7 @@ pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
 }
 
 /// One cell that `load` splits into the same values again.
-fn list(values: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn list(values: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let escaped =
         values.into_iter().map(|value| value.as_ref().replace(';', "\\;").replace('|', "\\|"));
     escaped.collect::<Vec<_>>().join("; ")

@@ -33,8 +33,6 @@ pub struct View {
     /// The last commit whose edits are shown. It is ahead of `head` while a later checkpoint's
     /// snapshot is being built.
     pub applied: i64,
-    /// Whether the catalogue differs from the checkpoint's, which SPARQL and exports read.
-    pub is_edited: bool,
     /// False while an edit waits that only a checkpoint can show, such as one that adds a class.
     pub is_whole: bool,
     base: Arc<Base>,
@@ -78,14 +76,7 @@ impl View {
             index,
         };
         let head = Head { version: head.checkpoint, ..head };
-        Self {
-            head,
-            catalogue,
-            applied: head.version,
-            is_edited: false,
-            is_whole: true,
-            base: Arc::new(base),
-        }
+        Self { head, catalogue, applied: head.version, is_whole: true, base: Arc::new(base) }
     }
 
     /// This view with the live writes up to `latest` on it.
@@ -94,14 +85,18 @@ impl View {
         let mut view = Self { head, applied: latest.version, ..self.clone() };
         for (_, edit) in edits {
             view.is_whole &= normalise::apply(Arc::make_mut(&mut view.catalogue), edit);
-            view.is_edited = true;
         }
         view
     }
 
+    /// Whether the catalogue differs from the checkpoint's, which SPARQL and exports read.
+    pub fn is_edited(&self) -> bool {
+        !Arc::ptr_eq(&self.catalogue, self.settled())
+    }
+
     /// This view as it was at its checkpoint.
     pub fn unedited(&self) -> Self {
-        Self { catalogue: Arc::clone(self.settled()), is_edited: false, ..self.clone() }
+        Self { catalogue: Arc::clone(self.settled()), ..self.clone() }
     }
 
     /// The same catalogue with other orders. Nothing that this view has learned is carried over.

@@ -11,7 +11,7 @@ pub(super) use order::parse_time;
 pub use order::{OrderItem, OrderWrite};
 pub use product::ProductWrite;
 
-use super::{Engine, Error, despite_damage, lock};
+use super::{Engine, Error, lock};
 use crate::catalogue::{Catalogue, Node, Prefer};
 use crate::edit::Edit;
 use crate::money::Money;
@@ -68,8 +68,7 @@ impl Engine {
     }
 
     fn show_writes(&self) -> Result<(), Error> {
-        let store = &self.stored()?.store;
-        despite_damage(|| self.catch_up(&mut lock(store)), || self.mend())?;
+        self.catch_up(self.stored()?)?;
         if self.view().is_whole { Ok(()) } else { self.checkpoint() }
     }
 }
