@@ -18,53 +18,34 @@
 //! its IRI, its UNSPSC code, or its name in any letter case.
 #![warn(missing_docs)]
 
-mod catalogue;
-mod cluster;
-mod columns;
-mod configure;
-mod degree;
-mod edit;
-mod encode;
+mod algorithms;
+mod data;
 mod engine;
-mod evaluate;
-mod export;
-mod filter;
-mod history;
-mod import;
-mod learn;
-mod money;
-mod normalise;
-mod plot;
-mod rdf;
-mod reason;
-mod recommend;
-mod similar;
-mod simulate;
-mod source;
-mod sparql;
+mod ingest;
+mod semantic;
 mod store;
-mod suggest;
-mod unspsc;
-mod validate;
-mod view;
-mod wire;
 
-pub use catalogue::{Kind, LookupError, Treatment};
-pub use cluster::{Chart, ClusterError, ClusterIndex, KRange, Linkage, Method};
-pub use degree::{DegreeError, spell as spell_score};
-pub use edit::NeedState;
-pub use encode::Trait;
+pub use algorithms::cluster::{Chart, ClusterError, ClusterIndex, KRange, Linkage, Method};
+pub use algorithms::degree::{DegreeError, spell as spell_score};
+pub use algorithms::encode::Trait;
+pub use algorithms::evaluate::{Estimate, Task};
+pub use algorithms::filter::{FilterError, Filters};
+pub use algorithms::recommend::Strategy;
+pub use algorithms::suggest::{Grounds, OrderEvidence, Starter};
+pub use data::catalogue::{Kind, LookupError, Treatment};
+pub use data::edit::NeedState;
+pub use data::field::{FieldError, FieldProblem};
+pub use data::money::{Money, ParseMoneyError};
 pub use engine::*;
-pub use evaluate::{Estimate, Task};
-pub use export::{ExportFormat, spreadsheet_text};
-pub use filter::{FilterError, Filters};
-pub use import::{ColumnUse, DateOrder, DecimalMark, ImportError, ImportOptions, Input, TableKind};
-pub use money::{Money, ParseMoneyError};
-pub use recommend::Strategy;
-pub use sparql::{QueryError, ResultFormat};
+pub use ingest::import::{
+    ColumnUse, DateOrder, DecimalMark, ImportError, ImportOptions, Input, TableKind,
+};
+pub use semantic::export::{ExportFormat, spreadsheet_text};
+pub use semantic::sparql::{QueryError, ResultFormat};
+pub use semantic::validate::{
+    Cause, Checked, Checks, Coverage, Finding, Severity, ShapeError, Validation,
+};
 pub use store::{Location, SourceInfo, StoreError};
-pub use suggest::{Grounds, OrderEvidence, Starter};
-pub use validate::{Cause, Checked, Checks, Coverage, Finding, Severity, ShapeError, Validation};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

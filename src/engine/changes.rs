@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::catalogue::{Catalogue, Flags, Kind, Node};
+use crate::data::catalogue::{Catalogue, Flags, Kind, Node};
 
 /// How many things a load added, changed and removed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Changes {
     /// New ones.
     pub added: usize,

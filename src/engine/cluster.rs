@@ -8,54 +8,56 @@ use serde::{Deserialize, Serialize};
 
 use super::recommend::find_segment;
 use super::{Engine, Error, Named, Weighting};
-use crate::catalogue::{Catalogue, Node, Prefer};
-use crate::cluster::{Chart, ClusterIndex, Clustering, KRange, Linkage, Method};
-use crate::cluster::{Points, Scene, Settings, Silhouettes, Space};
-use crate::encode::{Profile, Trait};
-use crate::view::View;
-use crate::wire;
+use crate::algorithms::cluster::{Chart, ClusterIndex, Clustering, KRange, Linkage, Method};
+use crate::algorithms::cluster::{Points, Scene, Settings, Silhouettes, Space};
+use crate::algorithms::encode::{Profile, Trait};
+use crate::data::catalogue::{Catalogue, Node, Prefer};
+use crate::data::wire;
+use crate::engine::view::View;
 
 /// Which products belong together?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct ClusterRequest {
     /// The algorithm [default: kmeans, or agnes with --linkage]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub method: Option<Method>,
     /// The number of clusters, or a range to choose it from, both ends included [default: 2..12]
-    #[arg(short, value_name = "N|MIN..MAX", allow_hyphen_values = true)]
-    #[schema(value_type = Option<String>, example = "2..12")]
+    #[cfg_attr(feature = "cli", arg(short, value_name = "N|MIN..MAX", allow_hyphen_values = true))]
+    #[cfg_attr(feature = "cli", schema(value_type = Option<String>, example = "2..12"))]
     pub k: Option<KRange>,
     /// What chooses k [default: silhouette]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub index: Option<ClusterIndex>,
     /// The distance between clusters, for agnes [default: ward]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub linkage: Option<Linkage>,
     /// Take numbers as they are, not as standard scores
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub no_scale: bool,
     /// The same seed gives the same clusters [default: 0]
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub seed: Option<u64>,
     /// Only the products in this class or below it; with several, in any of them
-    #[arg(long, value_name = "CLASS")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CLASS"))]
     #[serde(deserialize_with = "wire::ids")]
     pub class: Vec<String>,
     /// Only the products that members of this segment have bought
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub segment: Option<String>,
     /// How much attributes count
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     #[serde(flatten)]
     pub weighting: Weighting,
     /// The pictures to draw
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub charts: Vec<Chart>,
 }
 
 /// Products divided into clusters, which are numbered from 0 by falling size.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Clusters {
     /// The algorithm.
     pub method: Method,
@@ -85,7 +87,7 @@ pub struct Clusters {
     pub fit_seconds: f64,
     /// The cluster of each product, by id. In JSON it is an object.
     #[serde(serialize_with = "wire::as_object")]
-    #[schema(value_type = BTreeMap<String, u32>)]
+    #[cfg_attr(feature = "cli", schema(value_type = BTreeMap<String, u32>))]
     pub assignments: Vec<(String, u32)>,
     /// An SVG document for each chart that was asked for and applies.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -93,7 +95,8 @@ pub struct Clusters {
 }
 
 /// One cluster.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Cluster {
     /// Its number in the assignments.
     pub cluster: u32,
@@ -110,7 +113,8 @@ pub struct Cluster {
 }
 
 /// How well one k did.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct KScore {
     /// The number of clusters.
     pub k: usize,

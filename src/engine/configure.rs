@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::recommend::find_segment;
 use super::{Engine, Error};
-use crate::catalogue::{Catalogue, LookupError, Node, Prefer};
-use crate::configure::{self, Build, Gap, Preference, Problem, Source, Wish};
-use crate::filter::Condition;
-use crate::money::Money;
-use crate::view::View;
-use crate::wire;
+use crate::algorithms::configure::{self, Build, Gap, Preference, Problem, Source, Wish};
+use crate::algorithms::filter::Condition;
+use crate::data::catalogue::{Catalogue, LookupError, Node, Prefer};
+use crate::data::money::Money;
+use crate::data::wire;
+use crate::engine::view::View;
 
 const MOST_CHOSEN: usize = 500;
 const MOST_PREFERENCES: usize = 16;
@@ -21,47 +21,49 @@ const LONGEST_SEARCH: f64 = 600.0;
 const TELLING_SALES: usize = 100;
 
 /// What to build, and what makes one build better than another.
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct ConfigureRequest {
     /// The class or product whose needs are to be met
     #[serde(deserialize_with = "wire::id")]
     pub id: String,
     /// A part that is already chosen (repeatable)
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::ids")]
     pub with: Vec<String>,
     /// The most that the whole build may cost
-    #[arg(long, value_name = "AMOUNT")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "AMOUNT"))]
     pub budget: Option<Money>,
     /// Take the lowest total, as is done when nothing is preferred
-    #[arg(long, conflicts_with_all = ["prefer", "customer", "segment"])]
+    #[cfg_attr(feature = "cli", arg(long, conflicts_with_all = ["prefer", "customer", "segment"]))]
     pub cheapest: bool,
     /// More of an attribute (`cores`), less of one (`low:noise`), or parts that meet a condition
     /// (`brand=Acme`) (repeatable)
-    #[arg(long, value_name = "ATTRIBUTE")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ATTRIBUTE"))]
     #[serde(deserialize_with = "wire::ids")]
     pub prefer: Vec<String>,
     /// Prefer parts like those that this customer has bought
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::optional_id")]
     pub customer: Option<String>,
     /// Prefer parts like this segment's best sellers
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub segment: Option<String>,
     /// Meet optional needs too
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub optional: bool,
     /// How many other builds to give [default: 2]
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub alternatives: Option<usize>,
     /// Give the best build so far after this long [default: 10]
-    #[arg(long, value_name = "SECONDS")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
     pub time_limit: Option<f64>,
 }
 
 /// The best build, or why there is none.
-#[derive(Clone, Debug, Default, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Configuration {
     /// The parts; empty if there is no build.
     pub items: Vec<BuildItem>,
@@ -84,7 +86,8 @@ pub struct Configuration {
 }
 
 /// The best build that does without one part of the best of all.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Alternative {
     /// The id of that part.
     pub without: String,
@@ -95,7 +98,8 @@ pub struct Alternative {
 }
 
 /// One part of a build.
-#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct BuildItem {
     /// Its id, as its file gave it.
     pub id: String,

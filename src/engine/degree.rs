@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error};
-use crate::catalogue::{Catalogue, Kind, Node, Prefer};
-use crate::degree::{Decay, Link, Walk, explain};
-use crate::sparql::Endpoint;
-use crate::view::View;
-use crate::wire;
+use crate::algorithms::degree::{Decay, Link, Walk, explain};
+use crate::data::catalogue::{Catalogue, Kind, Node, Prefer};
+use crate::data::wire;
+use crate::engine::view::View;
+use crate::semantic::sparql::Endpoint;
 
 /// How much does the owner of one thing need another?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(deny_unknown_fields)]
 pub struct DegreeRequest {
     /// The class or product that is owned
@@ -20,16 +21,17 @@ pub struct DegreeRequest {
     #[serde(deserialize_with = "wire::id")]
     pub b: String,
     /// What each move divides the degree by [default: 2]
-    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K", allow_negative_numbers = true))]
     pub decay: Option<f64>,
     /// Compute with the standard SPARQL query
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     #[serde(default)]
     pub sparql: bool,
 }
 
 /// A complementarity degree, and the route that gives it.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Degree {
     /// From 0 to 1.
     pub degree: f64,
@@ -40,7 +42,8 @@ pub struct Degree {
 }
 
 /// One place on a route.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct PathStep {
     /// The id of the class or product.
     pub id: String,
@@ -51,7 +54,8 @@ pub struct PathStep {
 }
 
 /// How a route gets to a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Move {
     /// The route starts here.
@@ -65,30 +69,32 @@ pub enum Move {
 }
 
 /// What goes with one thing?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(deny_unknown_fields)]
 pub struct ComplementsRequest {
     /// The class or product that is owned
     #[serde(deserialize_with = "wire::id")]
     pub a: String,
     /// What each move divides the degree by [default: 2]
-    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K", allow_negative_numbers = true))]
     pub decay: Option<f64>,
     /// The lowest degree to list [default: 1/16]
-    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "D", allow_negative_numbers = true))]
     pub min_degree: Option<f64>,
     /// Compute with the standard SPARQL query
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     #[serde(default)]
     pub sparql: bool,
     /// Leave out the reasons
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     #[serde(default)]
     pub brief: bool,
 }
 
 /// Classes, and products named in needs, by falling degree and then by id.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Complements {
     /// The complements.
     pub items: Vec<Complement>,
@@ -97,7 +103,8 @@ pub struct Complements {
 }
 
 /// One thing that is needed.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Complement {
     /// Its id.
     pub id: String,

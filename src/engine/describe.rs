@@ -6,16 +6,17 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Engine, Error, Origin, lock};
-use crate::catalogue::{Catalogue, Kind, Node, Prefer};
-use crate::money::Money;
-use crate::recommend::keep_best;
+use crate::algorithms::recommend::keep_best;
+use crate::data::catalogue::{Catalogue, Kind, Node, Prefer};
+use crate::data::money::Money;
 use crate::store::SourceInfo;
 
 /// A description lists at most this many subclasses, products and variants.
 const LISTED: usize = 1000;
 
 /// What a shop holds.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Info {
     /// Distinct triples as loaded; none built in or derived.
     pub triples: usize,
@@ -40,7 +41,8 @@ pub struct Info {
 }
 
 /// A class or product in a listing.
-#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Named {
     /// Its id, as its file gave it.
     pub id: String,
@@ -78,7 +80,8 @@ impl Named {
 }
 
 /// A need as it is stated.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct StatedNeed {
     /// What it is stated of.
     pub from: Named,
@@ -89,7 +92,8 @@ pub struct StatedNeed {
 }
 
 /// All that is known of a class or product.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Description {
     /// Its id, as its file gave it.
     pub id: String,

@@ -1,11 +1,12 @@
 //! What an operation of the [`Engine`](super::Engine) can fail with.
 
-use crate::catalogue::LookupError;
-use crate::cluster::ClusterError;
-use crate::degree::DegreeError;
-use crate::filter::FilterError;
-use crate::import::ImportError;
-use crate::sparql::QueryError;
+use crate::algorithms::cluster::ClusterError;
+use crate::algorithms::degree::DegreeError;
+use crate::algorithms::filter::FilterError;
+use crate::data::catalogue::LookupError;
+use crate::data::field::FieldError;
+use crate::ingest::import::ImportError;
+use crate::semantic::sparql::QueryError;
 use crate::store::StoreError;
 
 /// A failed operation. Its message names the cause and, where there is one, the remedy.
@@ -35,7 +36,10 @@ pub enum Error {
     Query(#[from] QueryError),
     /// SHACL shapes are malformed, recursive or too slow.
     #[error(transparent)]
-    Shapes(#[from] crate::validate::ShapeError),
+    Shapes(#[from] crate::semantic::validate::ShapeError),
+    /// A field of the request is missing or has a value that cannot be used.
+    #[error(transparent)]
+    Field(#[from] FieldError),
     /// The request cannot be met as it stands.
     #[error("{0}")]
     Refused(String),

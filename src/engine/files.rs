@@ -4,8 +4,8 @@ use include_dir::{Dir, include_dir};
 use indicatif::ProgressBar;
 
 use super::Error;
-use crate::catalogue::LookupError;
-use crate::import::{self, ColumnUse, ImportOptions, Imported, Input};
+use crate::data::catalogue::LookupError;
+use crate::ingest::import::{self, ColumnUse, ImportOptions, Imported, Input};
 
 static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
@@ -32,14 +32,16 @@ pub struct Files {
 }
 
 /// What a load would read.
-#[derive(Clone, Debug, serde::Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Preview {
     /// The files given, and the ontologies that they import.
     pub files: Vec<PreviewedFile>,
 }
 
 /// One file of a [`Preview`].
-#[derive(Clone, Debug, serde::Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct PreviewedFile {
     /// The name of its source.
     pub source: String,

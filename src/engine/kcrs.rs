@@ -3,39 +3,38 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Error, similar};
-use crate::cluster::{ClusterIndex, KRange, Linkage, Method, Settings};
-use crate::recommend::kcrs::{Grouping, Kcrs, Scope};
-use crate::recommend::{Ask, Ranking};
-use crate::view::{Basis, View};
+use crate::algorithms::cluster::{ClusterIndex, KRange, Linkage, Method, Settings};
+use crate::algorithms::recommend::kcrs::{Grouping, Kcrs, Scope};
+use crate::algorithms::recommend::{Ask, Ranking};
+use crate::engine::view::{Basis, View};
 
 /// The options of the strategy `kcrs`.
 ///
 /// Each choice of clustering is kept with the snapshot. `k` and `seed` have no end of values, so
 /// JSON requests cannot set them.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema, clap::Args,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default)]
-#[command(next_help_heading = "With --strategy kcrs", about = None, long_about = None)]
+#[cfg_attr(feature = "cli", command(next_help_heading = "With --strategy kcrs", about = None, long_about = None))]
 pub struct KcrsOptions {
     /// Nothing dearer than the most that the customer has paid for a product
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub cheaper: bool,
     /// The clustering algorithm [default: kmeans, or agnes with --linkage]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub method: Option<Method>,
     /// The distance between clusters, for agnes [default: ward]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub linkage: Option<Linkage>,
     /// What chooses k [default: silhouette]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub index: Option<ClusterIndex>,
     /// The number of clusters, or a range to choose it from [default: 2..12]
-    #[arg(short, value_name = "N|MIN..MAX")]
+    #[cfg_attr(feature = "cli", arg(short, value_name = "N|MIN..MAX"))]
     #[serde(skip)]
     pub k: Option<KRange>,
     /// The same seed gives the same clusters [default: 0]
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     #[serde(skip)]
     pub seed: Option<u64>,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Engine, Error};
-use crate::rdf::vocab::gw;
+use crate::data::rdf::vocab::gw;
 
 impl Engine {
     /// The ids that are WooCommerce's own numbers, as those products have no SKU.

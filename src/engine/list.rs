@@ -4,13 +4,14 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Error;
-use crate::catalogue::{Catalogue, Flags, LookupError, Node, Prefer};
-use crate::filter::Eligibility;
-use crate::money::Money;
-use crate::recommend::Ranking;
+use crate::algorithms::filter::Eligibility;
+use crate::algorithms::recommend::Ranking;
+use crate::data::catalogue::{Catalogue, Flags, LookupError, Node, Prefer};
+use crate::data::money::Money;
 
 /// Ranked products. Equal scores are ordered by lower price, newer year, then id.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct List {
     /// The request's own id, if it had one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,7 +30,8 @@ pub struct List {
 }
 
 /// One product of a list.
-#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Item {
     /// Its id, as its file gave it.
     pub id: String,

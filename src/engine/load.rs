@@ -5,13 +5,14 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Changes, Engine, Error, Files, lock};
-use crate::catalogue::{Kind, LookupError};
-use crate::normalise;
+use crate::data::catalogue::{Kind, LookupError};
+use crate::engine::view::View;
+use crate::ingest::normalise;
 use crate::store::Loaded;
-use crate::view::View;
 
 /// What a load or unload did.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct LoadReport {
     /// Classes, products and orders together.
     #[serde(flatten)]
@@ -31,7 +32,8 @@ pub struct LoadReport {
 }
 
 /// One file of a load.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct LoadedFile {
     /// The name of its source.
     pub source: String,

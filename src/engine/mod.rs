@@ -17,9 +17,11 @@ mod recommend;
 mod shared;
 mod similar;
 mod simulate;
+mod simulator;
 mod suggest;
 mod upkeep;
 mod validate;
+mod view;
 mod weighting;
 mod write;
 
@@ -49,9 +51,9 @@ pub use validate::ValidateRequest;
 pub use weighting::Weighting;
 pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
 
-use crate::columns::part::Damaged;
+use crate::data::columns::part::Damaged;
+use crate::engine::view::{Snapshot, View};
 use crate::store::{Head, Loaded, Location, SourceInfo, Store};
-use crate::view::{Snapshot, View};
 
 /// A shop, ready to answer. Share one between threads: reading never waits for writing.
 ///

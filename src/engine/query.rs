@@ -6,12 +6,12 @@ use std::sync::Arc;
 use oxigraph::model::{Literal, NamedNode, Term, Variable};
 
 use super::{Engine, Error};
-use crate::catalogue::{Catalogue, Prefer};
-use crate::export::{self, ExportFormat};
-use crate::rdf::Index;
-use crate::rdf::vocab::xsd;
-use crate::sparql::{self, Endpoint, ResultFormat};
-use crate::view::View;
+use crate::data::catalogue::{Catalogue, Prefer};
+use crate::data::rdf::Index;
+use crate::data::rdf::vocab::xsd;
+use crate::engine::view::View;
+use crate::semantic::export::{self, ExportFormat};
+use crate::semantic::sparql::{self, Endpoint, ResultFormat};
 
 /// A SPARQL 1.1 query. Common prefixes are declared, and `gw:degree(?a, ?b)` is available.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

@@ -8,59 +8,60 @@ use serde_json::Value;
 use super::degree::endpoint;
 use super::list::{find_product, length};
 use super::{Engine, Error, KcrsOptions, List};
-use crate::catalogue::{LookupError, Node, fold};
-use crate::degree::{Decay, spell};
-use crate::filter::{Eligibility, Filter, Filters};
-use crate::history::{History, SegmentId};
-use crate::recommend::{Ask, Ranking, Strategy, declared, kcrs, learned, merchant};
-use crate::view::View;
-use crate::wire;
+use crate::algorithms::degree::{Decay, spell};
+use crate::algorithms::filter::{Eligibility, Filter, Filters};
+use crate::algorithms::recommend::{Ask, Ranking, Strategy, declared, kcrs, learned, merchant};
+use crate::data::catalogue::{LookupError, Node, fold};
+use crate::data::history::{History, SegmentId};
+use crate::data::wire;
+use crate::engine::view::View;
 
 const LARGEST_BASKET: usize = 10_000;
 
 /// What should this basket, customer or segment be offered?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct RecommendRequest {
     /// Anything; it is sent back with the answer
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub id: Option<Value>,
     /// A product or class in the basket (repeatable)
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(alias = "product", deserialize_with = "wire::ids")]
     pub basket: Vec<String>,
     /// The customer; an unknown one is a new one
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::optional_id")]
     pub customer: Option<String>,
     /// A segment of customers
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub segment: Option<String>,
     /// How to choose and rank [default: auto]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub strategy: Option<Strategy>,
     /// How many products [default: 10]
-    #[arg(short)]
+    #[cfg_attr(feature = "cli", arg(short))]
     pub n: Option<usize>,
     /// What each move divides the degree by [default: 2]
-    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K", allow_negative_numbers = true))]
     pub decay: Option<f64>,
     /// The lowest degree that counts as a complement [default: 1/16]
-    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "D", allow_negative_numbers = true))]
     pub min_degree: Option<f64>,
     /// Take candidates and degrees from the standard SPARQL query
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub sparql: bool,
     /// Say why this product is absent, or where it is
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::optional_id")]
     pub why: Option<String>,
     /// For the strategy `kcrs`
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     #[serde(flatten)]
     pub kcrs: KcrsOptions,
     /// What a product must be
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     #[serde(flatten)]
     pub filters: Filters,
 }

@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error, QueryRequest, discard_damaged};
-use crate::catalogue::Catalogue;
-use crate::rdf::Index;
+use crate::data::catalogue::Catalogue;
+use crate::data::rdf::Index;
+use crate::engine::view::{Snapshot, View};
 use crate::store::{Stamp, StoreError};
-use crate::view::{Snapshot, View};
 
 /// One state of a store's triples. Serialise it to query them from another process on this machine,
 /// which needs no connection to the store and sees no order or customer.

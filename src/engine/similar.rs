@@ -9,43 +9,47 @@ use serde_json::Value;
 
 use super::list::{find_product, length};
 use super::{Engine, Error, List, Weighting};
-use crate::catalogue::{Catalogue, Node};
-use crate::degree::spell;
-use crate::encode::{Feature, squared_distance};
-use crate::filter::{Eligibility, Filter, Filters};
-use crate::recommend::{Pick, Ranking};
-use crate::similar::{GROUP, Index, Metric, Query, Search, outdated};
-use crate::view::{Basis, View};
-use crate::wire;
+use crate::algorithms::degree::spell;
+use crate::algorithms::encode::{Feature, squared_distance};
+use crate::algorithms::filter::{Eligibility, Filter, Filters};
+use crate::algorithms::recommend::{Pick, Ranking};
+use crate::algorithms::similar::{GROUP, Index, Metric, Query, Search, outdated};
+use crate::data::catalogue::{Catalogue, Node};
+use crate::data::wire;
+use crate::engine::view::{Basis, View};
 
 /// What else is like this product?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct SimilarRequest {
     /// Anything; it is sent back with the answer
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub id: Option<Value>,
     /// The product, by its id, IRI or name
-    #[arg(value_name = "ID", default_value = "", hide_default_value = true)]
+    #[cfg_attr(
+        feature = "cli",
+        arg(value_name = "ID", default_value = "", hide_default_value = true)
+    )]
     #[serde(deserialize_with = "wire::id")]
     pub product: String,
     /// How many products [default: 10]
-    #[arg(short)]
+    #[cfg_attr(feature = "cli", arg(short))]
     pub n: Option<usize>,
     /// The customer whose purchases `--unseen` leaves out
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::optional_id")]
     pub customer: Option<String>,
     /// Say why this product is absent, or where it is
-    #[arg(long, value_name = "ID")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::optional_id")]
     pub why: Option<String>,
     /// How much attributes count
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     #[serde(flatten)]
     pub weighting: Weighting,
     /// What a product must be
-    #[command(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
     #[serde(flatten)]
     pub filters: Filters,
 }

@@ -1,26 +1,27 @@
 //! `simulate`: the files of a made-up shop. It needs no [`Engine`](super::Engine).
 
 use super::Error;
-use crate::import::Input;
-use crate::simulate::{BUILT_IN, Patterns, Simulator};
+use crate::engine::simulator::{BUILT_IN, Patterns, Simulator};
+use crate::ingest::import::Input;
 
 /// The size and kind of a shop to make up.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct SimulateRequest {
     /// How many products [default: 180]
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub products: Option<usize>,
     /// How many customers [default: 300]
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub customers: Option<usize>,
     /// How many orders [default: 3 for each customer]
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub orders: Option<usize>,
     /// The same seed gives the same shop [default: 0]
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub seed: Option<u64>,
     /// A table of patterns, in place of [`Simulation::PATTERNS`]
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     pub patterns: Option<Input>,
 }
 

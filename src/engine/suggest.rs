@@ -7,31 +7,33 @@ use serde::{Deserialize, Serialize};
 
 use super::write::lasting_name;
 use super::{Engine, Error};
-use crate::export::{list, spreadsheet_text};
-use crate::rdf::iri;
-use crate::rdf::vocab::gw;
-use crate::suggest::{self, Draft, Grounds, OrderEvidence, Thresholds};
+use crate::algorithms::suggest::{self, Draft, Grounds, OrderEvidence, Thresholds};
+use crate::data::rdf::iri;
+use crate::data::rdf::vocab::gw;
+use crate::semantic::export::{list, spreadsheet_text};
 
 /// Which needs should be drafted?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct SuggestRequest {
     /// What to draft from (repeatable) [default: all; for a shop with 1,000 orders or more, orders]
-    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', ignore_case = true))]
     pub grounds: Vec<Grounds>,
     /// From orders: the least lift over baskets of the same sizes [default: 1.5]
-    #[arg(long, value_name = "LIFT")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LIFT"))]
     pub min_lift: Option<f64>,
     /// From orders: the least share of a class's orders that hold its need [default: 0.1]
-    #[arg(long, value_name = "SHARE")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub min_confidence: Option<f64>,
     /// At most this many [default: all]
-    #[arg(short)]
+    #[cfg_attr(feature = "cli", arg(short))]
     pub n: Option<usize>,
 }
 
 /// Needs for a person to review. Nothing is stored until they are loaded or set.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Suggestions {
     /// Those from orders come first, the strongest leading.
     pub items: Vec<Suggestion>,
@@ -41,7 +43,8 @@ pub struct Suggestions {
 }
 
 /// A need that the catalogue does not state.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Suggestion {
     /// The class or product that has the need, as [`Engine::set_needs`] takes it.
     pub from: String,

@@ -1,7 +1,7 @@
 //! Checkpoints, erasure and backups.
 
 use super::{Engine, Error, lock};
-use crate::source::{pseudonym, whole_id};
+use crate::data::source::{pseudonym, whole_id};
 use crate::store::{Loaded, Location, Store, StoreError};
 
 impl Engine {

@@ -7,37 +7,38 @@ use indicatif::ProgressBar;
 use serde::Deserialize;
 
 use super::{Engine, Error, Files};
-use crate::catalogue::{Catalogue, LookupError};
-use crate::import::{ImportOptions, Input};
-use crate::rdf::vocab::PREFIXES;
-use crate::validate::{self, Checks, Code, Finding, Severity, Validation};
-use crate::wire;
+use crate::data::catalogue::{Catalogue, LookupError};
+use crate::data::rdf::vocab::PREFIXES;
+use crate::data::wire;
+use crate::ingest::import::{ImportOptions, Input};
+use crate::semantic::validate::{self, Checks, Code, Finding, Severity, Validation};
 
 /// What to check, and how to judge it.
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct ValidateRequest {
     /// SHACL shapes, each the text of a file in any RDF syntax
-    #[arg(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
     #[serde(deserialize_with = "wire::ids")]
     pub shapes: Vec<String>,
     /// Which checks to run [default: all]
-    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', ignore_case = true))]
     pub checks: Vec<Checks>,
     /// The least severity that fails [default: error]
-    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LEVEL", ignore_case = true))]
     pub fail_on: Option<Severity>,
     /// Another severity for a code, such as `missing-label=error` (repeatable)
-    #[arg(long, value_name = "CODE=LEVEL", value_delimiter = ',')]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CODE=LEVEL", value_delimiter = ','))]
     #[serde(deserialize_with = "wire::ids")]
     pub severity: Vec<String>,
     /// Leave out a code, or all findings about a namespace such as `schema:` or
     /// `http://example.org/imported#` (repeatable)
-    #[arg(long, value_name = "CODE|NAMESPACE", value_delimiter = ',')]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CODE|NAMESPACE", value_delimiter = ','))]
     #[serde(deserialize_with = "wire::ids")]
     pub ignore: Vec<String>,
     /// Stop shapes that run longer [default: 20, and 10 more for each million triples]
-    #[arg(long, value_name = "SECONDS")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
     #[serde(skip)]
     pub time_limit: Option<u32>,
 }

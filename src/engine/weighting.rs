@@ -5,21 +5,20 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Error;
-use crate::catalogue::Catalogue;
-use crate::encode::{WeightError, Weights};
-use crate::wire;
+use crate::algorithms::encode::{WeightError, Weights};
+use crate::data::catalogue::Catalogue;
+use crate::data::wire;
 
 /// How much attributes count. Each has weight 1 unless it is named here.
-#[derive(
-    Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema, clap::Args,
-)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default)]
-#[command(about = None, long_about = None)]
+#[cfg_attr(feature = "cli", command(about = None, long_about = None))]
 pub struct Weighting {
     /// The weight of an attribute, or of class, name, price or year; 0 leaves it out (repeatable)
-    #[arg(long = "weight", value_name = "ATTRIBUTE=WEIGHT", value_parser = named_weight)]
+    #[cfg_attr(feature = "cli", arg(long = "weight", value_name = "ATTRIBUTE=WEIGHT", value_parser = named_weight))]
     #[serde(serialize_with = "wire::as_object", deserialize_with = "from_object")]
-    #[schema(value_type = BTreeMap<String, f64>)]
+    #[cfg_attr(feature = "cli", schema(value_type = BTreeMap<String, f64>))]
     pub weights: Vec<(String, f64)>,
 }
 

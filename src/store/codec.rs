@@ -4,13 +4,13 @@
 //! its statements, each five numbers. A chunk starts with a byte for its kind and ends with a
 //! checksum. An order's lines are each a product number, a quantity and a price.
 //!
-//! [`Terms::encoded`]: crate::rdf::Terms::encoded
+//! [`Terms::encoded`]: crate::data::rdf::Terms::encoded
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::money::Money;
-use crate::rdf::{Document, Statement, TermId};
-use crate::source::Line;
+use crate::data::money::Money;
+use crate::data::rdf::{Document, Statement, TermId};
+use crate::data::source::Line;
 
 const TERMS: u8 = b'T';
 const STATEMENTS: u8 = b'S';

@@ -6,13 +6,14 @@ use serde::Serialize;
 use super::database::Database;
 use super::database::Value::{self, Bytes, Integer, Text};
 use super::{Head, Record, Stamp, StoreError, codec};
-use crate::edit::{self, Edit};
-use crate::money::Money;
-use crate::rdf::Document;
-use crate::source::{Customer, Order, OrderedProduct, Orders, Source};
+use crate::data::edit::{self, Edit};
+use crate::data::money::Money;
+use crate::data::rdf::Document;
+use crate::data::source::{Customer, Order, OrderedProduct, Orders, Source};
 
 /// A file that has been loaded.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct SourceInfo {
     /// Its path, or the name it was given.
     pub name: String,

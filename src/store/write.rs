@@ -8,9 +8,9 @@ use super::database::Value::{Bytes, Integer, Text};
 use super::database::{CHUNKS, CUSTOMERS, EDITS, ORDERED_PRODUCTS, ORDERS, SOURCES, Table};
 use super::read::decode_product;
 use super::{Head, Record, Stamp, StoreError, codec};
-use crate::edit::{self, Edit};
-use crate::money::Money;
-use crate::source::{Customer, OrderedProduct, Orders, Source};
+use crate::data::edit::{self, Edit};
+use crate::data::money::Money;
+use crate::data::source::{Customer, OrderedProduct, Orders, Source};
 
 impl Stamp {
     const RANDOM_BITS: u32 = 24;

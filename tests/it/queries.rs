@@ -129,7 +129,7 @@ fn a_table_overrules_an_ontologys_attribute() {
 #[test]
 fn the_vocabulary_declares_every_term() {
     let (declared, source) =
-        (include_str!("../../ontology/goeswith.ttl"), include_str!("../../src/rdf/vocab.rs"));
+        (include_str!("../../ontology/goeswith.ttl"), include_str!("../../src/data/rdf/vocab.rs"));
     let terms = source.split_once("vocab#\" {").unwrap().1.split_once('}').unwrap().0;
     terms
         .split('"')

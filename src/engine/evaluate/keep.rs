@@ -7,12 +7,12 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::Error;
-use crate::catalogue::Node;
-use crate::evaluate::{Case, Split, Task};
-use crate::export::spreadsheet_text;
-use crate::history::History;
-use crate::recommend::Strategy;
-use crate::view::View;
+use crate::algorithms::evaluate::{Case, Split, Task};
+use crate::algorithms::recommend::Strategy;
+use crate::data::catalogue::Node;
+use crate::data::history::History;
+use crate::engine::view::View;
+use crate::semantic::export::spreadsheet_text;
 
 pub struct Keeper<'a> {
     pub folder: &'a Path,

@@ -12,16 +12,17 @@ use serde::{Deserialize, Serialize};
 use self::trial::{Tally, Trial};
 use super::write::parse_time;
 use super::{Engine, Error};
-use crate::evaluate::{Estimate, Task, default_cut, random_split, summarise, time_splits};
-use crate::history::History;
-use crate::plot::{Bar, BarGroup, bar_chart};
-use crate::recommend::Strategy;
-use crate::view::View;
+use crate::algorithms::evaluate::{
+    Estimate, Task, default_cut, random_split, summarise, time_splits,
+};
+use crate::algorithms::plot::{Bar, BarGroup, bar_chart};
+use crate::algorithms::recommend::Strategy;
+use crate::data::history::History;
+use crate::engine::view::View;
 
 /// How purchases are hidden.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema, ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     /// Learn from the orders before a date, and test on those after it
@@ -32,44 +33,46 @@ pub enum Protocol {
 }
 
 /// What should be measured, and how?
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct EvaluateRequest {
     /// How purchases are hidden [default: time]
-    #[arg(long, ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub protocol: Option<Protocol>,
     /// The tasks (repeatable) [default: all of the protocol's that the orders allow]
-    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', ignore_case = true))]
     pub task: Vec<Task>,
     /// The strategies to set beside `rules` and `popular` (repeatable) [default: all that fit]
-    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', ignore_case = true))]
     pub strategy: Vec<Strategy>,
     /// The length of the lists [default: 10]
-    #[arg(short)]
+    #[cfg_attr(feature = "cli", arg(short))]
     pub n: Option<usize>,
     /// Time protocol: the first day to test on [default: eight weeks before the last order]
-    #[arg(long, value_name = "DATE")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub cut: Option<String>,
     /// Random protocol: count classes at this depth, 1 being the top, and not products
-    #[arg(long, value_name = "DEPTH")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DEPTH"))]
     pub level: Option<usize>,
     /// Random protocol: how many times over [default: 10]
-    #[arg(long, value_name = "COUNT")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COUNT"))]
     pub repeats: Option<usize>,
     /// The most requests for each task, over all repeats [default: 3000]
-    #[arg(long, value_name = "COUNT")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COUNT"))]
     pub limit: Option<usize>,
     /// The seed of every random choice [default: 1]
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub seed: Option<u64>,
     /// Write the training orders, requests, truths and answers to this folder
-    #[arg(long, value_name = "DIR")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     #[serde(skip)]
     pub keep: Option<PathBuf>,
 }
 
 /// The result of an evaluation.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Evaluation {
     /// How purchases were hidden.
     pub protocol: Protocol,
@@ -85,7 +88,8 @@ pub struct Evaluation {
 }
 
 /// How one strategy did on one task.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Score {
     /// The task.
     pub task: Task,

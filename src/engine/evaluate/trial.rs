@@ -8,13 +8,13 @@ use rustc_hash::FxHashSet;
 
 use super::keep::Keeper;
 use super::{Engine, Error, EvaluateRequest};
-use crate::catalogue::{Node, Prefer};
+use crate::algorithms::evaluate::{Case, Split, Task, at_level, measure, shares_a_class};
+use crate::algorithms::filter::Filters;
+use crate::algorithms::recommend::Strategy;
+use crate::data::catalogue::{Node, Prefer};
+use crate::engine::view::View;
 use crate::engine::write::lasting_name;
 use crate::engine::{List, Origin, RecommendRequest};
-use crate::evaluate::{Case, Split, Task, at_level, measure, shares_a_class};
-use crate::filter::Filters;
-use crate::recommend::Strategy;
-use crate::view::View;
 
 /// What one strategy has scored on one task so far.
 pub struct Tally {

@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error, Written, lasting_name};
-use crate::catalogue::{Prefer, Treatment};
-use crate::edit::{Edit, NeedState};
-use crate::wire;
+use crate::data::catalogue::{Prefer, Treatment};
+use crate::data::edit::{Edit, NeedState};
+use crate::data::wire;
 
 const LARGEST_BOOST: f64 = 1000.0;
 
 /// A need to state or take back.
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct NeedWrite {
     /// The class or product that has the need.
@@ -25,7 +26,8 @@ pub struct NeedWrite {
 }
 
 /// A merchant rule. A class or product has at most one.
-#[derive(Clone, Debug, Deserialize, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RuleWrite {
     /// The class or product.

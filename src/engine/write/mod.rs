@@ -12,14 +12,15 @@ pub use order::{OrderItem, OrderWrite};
 pub use product::ProductWrite;
 
 use super::{Engine, Error, lock};
-use crate::catalogue::{Catalogue, Node, Prefer};
-use crate::edit::Edit;
-use crate::money::Money;
+use crate::data::catalogue::{Catalogue, Node, Prefer};
+use crate::data::edit::Edit;
+use crate::data::money::Money;
 
 const LONGEST_ID: usize = 500;
 
 /// A write that is durable.
-#[derive(Clone, Copy, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Written {
     /// The store's version with the write in it.
     pub version: i64,

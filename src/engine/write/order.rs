@@ -3,12 +3,13 @@
 use serde::Deserialize;
 
 use super::{Engine, Error, Written, checked_id, checked_price, lock};
-use crate::money::Money;
-use crate::source::{Line, Order, OrderedProduct, Orders};
-use crate::wire;
+use crate::data::money::Money;
+use crate::data::source::{Line, Order, OrderedProduct, Orders};
+use crate::data::wire;
 
 /// One order.
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct OrderWrite {
     /// An order that is sent again under the same id is stored once.
@@ -24,7 +25,8 @@ pub struct OrderWrite {
 }
 
 /// One line of an order.
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct OrderItem {
     /// It may be one that the catalogue lacks.

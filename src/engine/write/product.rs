@@ -6,14 +6,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Engine, Error, Written, checked_id, checked_price, lasting_name};
-use crate::catalogue::{Catalogue, Flags, Prefer};
-use crate::edit::{Edit, Field, NeedState};
-use crate::money::Money;
-use crate::rdf::iri;
-use crate::wire;
+use crate::data::catalogue::{Catalogue, Flags, Prefer};
+use crate::data::edit::{Edit, Field, NeedState};
+use crate::data::money::Money;
+use crate::data::rdf::iri;
+use crate::data::wire;
 
 /// A new product, or changes to one. What is left out stays as it is.
-#[derive(Clone, Debug, Default, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct ProductWrite {
     /// If given, it must be the id that the product is written under.

@@ -1,0 +1,103 @@
+//! The chances of one request's candidates, and what decided them.
+
+use super::gather::{Gathered, Knowledge};
+use super::network::Network;
+use super::signals::{SOURCES, STANDING, Signals, Source};
+use crate::data::catalogue::Node;
+use crate::data::history::CustomerId;
+
+/// What a forecast is asked.
+pub struct Question<'a> {
+    /// Products, never variants or classes.
+    pub basket: &'a [Node],
+    pub customer: Option<CustomerId>,
+    pub is_eligible: &'a dyn Fn(Node) -> bool,
+    /// The fewest candidates, if so many are eligible.
+    pub least: usize,
+    /// Products to score whether or not anything points at them.
+    pub also: &'a [Node],
+}
+
+/// Candidates, which are known by their place in `products`.
+pub struct Forecast<'a> {
+    pub products: Vec<Node>,
+    /// The chance of each being bought with this basket, or in the customer's next order.
+    pub chances: Vec<f32>,
+    gathered: Gathered<'a>,
+    network: &'a Network,
+    rows: Vec<Signals>,
+}
+
+/// What each source adds to a candidate's log-odds.
+type Parts = [(Source, f32); Source::Request as usize];
+
+impl<'a> Forecast<'a> {
+    pub(super) fn new(known: Knowledge<'a>, network: &'a Network, question: &Question) -> Self {
+        let past = question.customer.map_or(&[][..], |customer| known.history.orders_of(customer));
+        let mut gathered = Gathered::new(known, question.basket, past);
+        let mut products = gathered.candidates(question.least, question.is_eligible);
+        for &product in question.also {
+            if !products.contains(&product) {
+                products.push(product);
+            }
+        }
+        let rows = gathered.signals(&products);
+        let mut chances = network.scores(&rows);
+        chances.iter_mut().for_each(|score| *score = 1.0 / (1.0 + (-*score).exp()));
+        Self { products, chances, gathered, network, rows }
+    }
+
+    /// Whether two or more orders hold the candidate with a product of the basket.
+    pub fn is_bought_with_basket(&self, place: usize) -> bool {
+        self.gathered.best_link(self.products[place]).is_some_and(|(_, orders)| orders > 1)
+    }
+
+    /// For each of these candidates, the fact behind the source that raised its score most.
+    pub fn reasons(&self, places: &[usize]) -> Vec<String> {
+        let reason = |(parts, &place): (Parts, &usize)| {
+            let (product, helpful) =
+                (self.products[place], parts.iter().take_while(|part| part.1 > 0.0));
+            let fact = helpful.into_iter().find_map(|part| self.gathered.fact(part.0, product));
+            fact.unwrap_or_else(|| self.gathered.sales(product))
+        };
+        self.parts(places).into_iter().zip(places).map(reason).collect()
+    }
+
+    /// Every source that moves a candidate's odds, with its factor and its fact.
+    pub fn breakdown(&self, place: usize) -> String {
+        let product = self.products[place];
+        let mut facts: Vec<(String, f32)> = Vec::new();
+        for (source, part) in self.parts(&[place])[0] {
+            let Some(fact) = self.gathered.fact(source, product) else { continue };
+            match facts.iter_mut().find(|known| known.0 == fact) {
+                Some(known) => known.1 += part,
+                None => facts.push((fact, part)),
+            }
+        }
+        let notable = facts.iter().filter(|fact| fact.1.abs() >= 0.05);
+        Vec::from_iter(notable.map(|(fact, part)| format!("×{:.2} for \"{fact}\"", part.exp())))
+            .join(", ")
+    }
+
+    /// Greatest first. Sales count against those of the average candidate, and the rest against none.
+    fn parts(&self, places: &[usize]) -> Vec<Parts> {
+        let mut baseline = Signals::default();
+        for row in &self.rows {
+            baseline.0[..STANDING].iter_mut().zip(&row.0).for_each(|(sum, value)| *sum += value);
+        }
+        baseline.0[..STANDING].iter_mut().for_each(|sum| *sum /= self.rows.len() as f32);
+        let rows: Vec<_> = places.iter().map(|&place| self.rows[place]).collect();
+        let parts = |(slopes, row): (&Signals, &Signals)| {
+            let mut parts: Parts = [(Source::Request, 0.0); _];
+            for (signal, &source) in SOURCES.iter().enumerate() {
+                if let Some(part) = parts.get_mut(source as usize) {
+                    *part =
+                        (source, part.1 + slopes.0[signal] * (row.0[signal] - baseline.0[signal]));
+                }
+            }
+            parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+            parts
+        };
+        self.network.slopes(&rows).iter().zip(&rows).map(parts).collect()
+    }
+}

@@ -1,0 +1,377 @@
+//! Follows a basket and a customer's past to the products and groups they point at.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::mem::take;
+
+use super::clock::fade;
+use super::groups::{CLASS, Groups, LINE, NO_GROUP};
+use super::ledger::Ledger;
+use super::likeness::Likeness;
+use super::profiles::Profile;
+use super::statistics::Statistics;
+use super::tastes::Direction;
+use super::top::{Weighted, ranked, strongest};
+use crate::data::catalogue::{Catalogue, Node};
+use crate::data::columns::Column;
+use crate::data::history::History;
+
+/// Only this many of a basket's products are followed.
+const MOST_ANCHORS: usize = 100;
+/// Only about this many of a customer's lines, the latest, are read.
+const MOST_PAST_LINES: usize = 800;
+/// A customer's taste is that of this many products, the latest.
+const TASTE_PURCHASES: usize = 300;
+/// The days after which a customer's purchase counts half.
+const HABIT_DAYS: f32 = 45.0;
+/// How many of a customer's usual products are followed, without a basket and with one.
+const USUAL_ALONE: usize = 30;
+const USUAL_WITH_BASKET: usize = 8;
+/// How many links and neighbours are followed from a product that is not in the basket.
+const SECOND_HAND: usize = 16;
+/// A product with fewer orders than this borrows the links of so many neighbours.
+const FEW_ORDERS: u32 = 10;
+const LENDERS: usize = 20;
+/// How many ids on either side of a product's count as next to it.
+const ADJACENT_IDS: usize = 6;
+/// How many of the most favoured products echo.
+const ECHOES: usize = 8;
+
+/// What a ranking is made from.
+#[derive(Clone, Copy)]
+pub struct Knowledge<'a> {
+    pub catalogue: &'a Catalogue,
+    pub history: &'a History,
+    pub days: &'a Column<f32>,
+    pub groups: &'a Groups,
+    pub likeness: &'a Likeness,
+    pub statistics: &'a Statistics,
+}
+
+impl Knowledge<'_> {
+    #[inline]
+    pub fn profile(&self, product: Node) -> Profile {
+        let profiles = &self.statistics.profiles;
+        if product.index() < profiles.products.len() {
+            profiles.products.get(product.index())
+        } else {
+            profiles.newcomer(self.groups.membership(self.catalogue, product))
+        }
+    }
+}
+
+/// What points at one product. The sums are the signals of the same names.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub confidence: f32,
+    pub best_confidence: f32,
+    pub affinity: f32,
+    /// The product of the basket with the greatest affinity.
+    pub best_link: Weighted,
+    pub anchors: f32,
+    pub gain: f32,
+    pub shoppers: f32,
+    pub likeness: f32,
+    /// The product of the basket that is most like it.
+    pub most_alike: Weighted,
+    pub nearness: f32,
+    pub adjacent: f32,
+    pub borrowed: f32,
+    pub echo: f32,
+    pub rate: f32,
+    pub times: f32,
+    pub lately: f32,
+    pub last_orders: f32,
+    pub like_orders: f32,
+    pub adopted: f32,
+    pub past_likeness: f32,
+    pub past_affinity: f32,
+    /// The first product that added to `borrowed`, `echo`, `past_likeness` and `past_affinity`.
+    /// Those are followed best first.
+    pub lender: u32,
+    pub echoed: u32,
+    pub past_alike: u32,
+    pub past_link: u32,
+}
+
+/// What points at one group.
+#[derive(Clone, Copy, Default)]
+pub struct GroupTally {
+    pub level: usize,
+    pub in_basket: f32,
+    /// A product of the basket that is in it.
+    pub member: u32,
+    pub confidence: f32,
+    pub gain: f32,
+    /// The part of `gain` that stands in for a product's own links.
+    pub cold_gain: f32,
+    pub affinity: f32,
+    /// The product of the basket whose group has the greatest affinity.
+    pub best_link: Weighted,
+    pub rate: f32,
+    pub lately: f32,
+    /// How many of its products the customer has bought, and the latest.
+    pub variety: f32,
+    pub bought: u32,
+}
+
+/// Adds to a sum, and notes who gave first.
+#[inline]
+fn credit(sum: &mut f32, first: &mut u32, amount: f32, from: u32) {
+    *first = if *sum == 0.0 { from } else { *first };
+    *sum += amount;
+}
+
+#[derive(Default)]
+struct Ledgers {
+    products: Ledger<Tally>,
+    groups: Ledger<GroupTally>,
+    sums: Ledger<f32>,
+}
+
+thread_local!(static SPARE: Cell<Ledgers> = Cell::default());
+
+/// The tallies of one request.
+pub struct Gathered<'a> {
+    pub known: Knowledge<'a>,
+    pub products: Ledger<Tally>,
+    pub groups: Ledger<GroupTally>,
+    /// For whichever step needs one number by product.
+    pub sums: Ledger<f32>,
+    /// The products of the basket that were followed, sorted.
+    pub anchors: Vec<Node>,
+    /// The customer's orders, oldest first.
+    pub past: &'a [u32],
+    /// How many of the customer's orders and lines were read.
+    pub visits: f32,
+    pub lines: f32,
+    pub basket_taste: Direction,
+    pub customer_taste: Direction,
+}
+
+impl Drop for Gathered<'_> {
+    fn drop(&mut self) {
+        let (products, groups) = (take(&mut self.products), take(&mut self.groups));
+        SPARE.set(Ledgers { products, groups, sums: take(&mut self.sums) });
+    }
+}
+
+impl<'a> Gathered<'a> {
+    pub fn new(known: Knowledge<'a>, basket: &[Node], past: &'a [u32]) -> Self {
+        let Ledgers { mut products, mut groups, sums } = SPARE.take();
+        products.reset(known.catalogue.len());
+        groups.reset(known.groups.count());
+        // The answer must not depend on the order of the basket.
+        let mut anchors = basket.to_vec();
+        anchors.sort_unstable();
+        anchors.dedup();
+        if anchors.len() > MOST_ANCHORS {
+            anchors =
+                (0..MOST_ANCHORS).map(|at| anchors[at * anchors.len() / MOST_ANCHORS]).collect();
+        }
+        let basket_taste =
+            known.statistics.tastes.mean(anchors.iter().map(|anchor| (anchor.0, 1.0)));
+        let mut gathered = Self {
+            known,
+            products,
+            groups,
+            sums,
+            anchors,
+            past,
+            visits: 0.0,
+            lines: 0.0,
+            basket_taste,
+            customer_taste: [0; _],
+        };
+        gathered.read_past();
+        let latest = gathered.products.iter().take(TASTE_PURCHASES);
+        let bought = latest.map(|(product, tally)| (product, tally.rate.sqrt()));
+        gathered.customer_taste = known.statistics.tastes.mean(bought);
+        gathered.follow_usual();
+        for at in 0..gathered.anchors.len() {
+            gathered.follow(gathered.anchors[at]);
+        }
+        let own = past
+            .first()
+            .and_then(|&order| known.history.buyer(order as usize))
+            .map(|buyer| buyer.0);
+        let found = |product, chance| gathered.products.entry(product).shoppers += chance;
+        known.statistics.shoppers.follow(&gathered.anchors, own, &mut gathered.sums, found);
+        gathered.echo();
+        gathered
+    }
+
+    fn read_past(&mut self) {
+        let Knowledge { history, days, statistics, .. } = self.known;
+        let (mut weights, mut likenesses) = (0.0, 0.0);
+        self.sums.reset(self.known.catalogue.len());
+        for &anchor in &self.anchors {
+            // To share a staple says little.
+            *self.sums.entry(anchor.0) =
+                (100.0 / (10.0 + self.known.profile(anchor).orders as f32)).powf(0.2);
+        }
+        for &order in self.past.iter().rev() {
+            let age = *statistics.today - days.get(order as usize);
+            let (weight, lately) = (fade(age, HABIT_DAYS), 1.0 / (1.0 + age / 7.0));
+            self.visits += 1.0;
+            weights += weight;
+            let basket = history.baskets().row(order as usize);
+            let shared: f32 = basket.iter().filter_map(|product| self.sums.get(product.0)).sum();
+            let overlap = shared / (basket.len().max(1) as f32).sqrt();
+            let likeness = overlap * (overlap * weight).sqrt();
+            likenesses += likeness;
+            for product in basket.iter().take(MOST_PAST_LINES) {
+                let tally = self.products.entry(product.0);
+                tally.rate += weight;
+                tally.times += 1.0;
+                tally.like_orders += likeness;
+                tally.adopted = 1.0 / (1.0 + age / 30.0);
+                tally.lately = tally.lately.max(lately);
+                tally.last_orders += 1.0 / self.visits;
+            }
+            self.lines += basket.len() as f32;
+            if self.lines >= MOST_PAST_LINES as f32 {
+                break;
+            }
+        }
+        // Read first, so that the cache misses overlap.
+        let profiles: Vec<_> =
+            self.products.iter().map(|(product, _)| self.known.profile(Node(product))).collect();
+        for ((product, tally), profile) in self.products.iter_mut().zip(profiles) {
+            if profile.orders == 0 {
+                // Hidden for a lesson.
+                *tally = Tally::default();
+                continue;
+            }
+            tally.rate /= weights + 0.5;
+            tally.like_orders /= likenesses + 0.3;
+            for (level, group) in levels(&profile) {
+                let sum = self.groups.entry(group);
+                sum.level = level;
+                credit(&mut sum.rate, &mut sum.bought, tally.rate, product);
+                sum.lately = sum.lately.max(tally.lately);
+                sum.variety += 1.0;
+            }
+        }
+    }
+
+    fn leading(&self, most: usize, worth: impl Fn(&Tally) -> f32) -> Vec<Weighted> {
+        let worthy = self.products.iter().filter(|(_, tally)| worth(tally) > 0.0);
+        let mut keys: Vec<_> =
+            worthy.map(|(product, tally)| ranked(worth(tally), product)).collect();
+        strongest(&mut keys, most).collect()
+    }
+
+    fn follow_usual(&mut self) {
+        let most = if self.anchors.is_empty() { USUAL_ALONE } else { USUAL_WITH_BASKET };
+        for Weighted { number: usual, weight: rate } in self.leading(most, |tally| tally.rate) {
+            for link in self.known.statistics.links.row(usual as usize).iter().take(SECOND_HAND) {
+                let tally = self.products.entry(link.to);
+                credit(
+                    &mut tally.past_affinity,
+                    &mut tally.past_link,
+                    rate.sqrt() * link.affinity,
+                    usual,
+                );
+            }
+            for alike in self.known.likeness.stored(Node(usual)).iter().take(SECOND_HAND) {
+                let tally = self.products.entry(alike.number);
+                credit(
+                    &mut tally.past_likeness,
+                    &mut tally.past_alike,
+                    rate * alike.weight.powi(2),
+                    usual,
+                );
+            }
+        }
+    }
+
+    fn follow(&mut self, anchor: Node) {
+        let Knowledge { catalogue, likeness, statistics, .. } = self.known;
+        let profile = self.known.profile(anchor);
+        for link in statistics.links.row(anchor.index()) {
+            let tally = self.products.entry(link.to);
+            tally.confidence += link.confidence;
+            tally.best_confidence = tally.best_confidence.max(link.confidence);
+            tally.affinity += 5.0 * link.affinity.powi(2);
+            tally.best_link.raise(link.affinity, anchor.0);
+            tally.anchors += 1.0;
+            tally.gain += link.gain;
+        }
+        for next in likeness.adjacent(anchor, ADJACENT_IDS) {
+            self.products.entry(next.number).adjacent += next.weight;
+        }
+        let neighbours: Cow<[Weighted]> = match likeness.stored(anchor) {
+            [] => likeness.search(catalogue, anchor, &mut self.sums).into(),
+            stored => stored.into(),
+        };
+        for (rank, alike) in neighbours.iter().enumerate() {
+            let tally = self.products.entry(alike.number);
+            tally.likeness += alike.weight.powi(2);
+            tally.most_alike.raise(alike.weight.powi(2), anchor.0);
+            tally.nearness += 1.0 / (rank + 1) as f32;
+        }
+        let doubt = 3.0 / (3.0 + profile.orders as f32);
+        if profile.orders < FEW_ORDERS {
+            self.borrow(&neighbours, doubt);
+        }
+        self.follow_groups(anchor, &profile, doubt);
+    }
+
+    /// Follows the links of a product's neighbours, as far as its own are in `doubt`.
+    fn borrow(&mut self, neighbours: &[Weighted], doubt: f32) {
+        let lenders = neighbours
+            .iter()
+            .map(|alike| (alike, self.known.statistics.links.row(alike.number as usize)));
+        let most = if self.anchors.len() < 4 { LENDERS } else { LENDERS / 6 };
+        for (lender, links) in lenders.filter(|lender| !lender.1.is_empty()).take(most) {
+            for link in links {
+                let (tally, amount) =
+                    (self.products.entry(link.to), doubt * lender.weight.powi(2) * link.confidence);
+                credit(&mut tally.borrowed, &mut tally.lender, amount, lender.number);
+            }
+        }
+    }
+
+    fn follow_groups(&mut self, anchor: Node, profile: &Profile, doubt: f32) {
+        for (level, group) in levels(profile) {
+            let sum = self.groups.entry(group);
+            sum.level = level;
+            credit(&mut sum.in_basket, &mut sum.member, 1.0, anchor.0);
+            let links = match level {
+                _ if sum.in_basket > 1.0 => continue,
+                LINE => &self.known.statistics.line_links,
+                CLASS => &self.known.statistics.class_links,
+                _ => continue,
+            };
+            for link in links.row(group as usize) {
+                let sum = self.groups.entry(link.to);
+                sum.level = level;
+                sum.confidence += link.confidence;
+                sum.gain += link.gain;
+                sum.cold_gain += doubt * link.gain;
+                sum.affinity += link.affinity;
+                sum.best_link.raise(link.affinity, anchor.0);
+            }
+        }
+    }
+
+    /// Passes some of the evidence for the most favoured products on to their like, which is how
+    /// a product that has never sold comes to go with anything.
+    fn echo(&mut self) {
+        for favoured in self.leading(ECHOES, |tally| tally.affinity + tally.borrowed) {
+            for alike in self.known.likeness.stored(Node(favoured.number)).iter().take(SECOND_HAND)
+            {
+                let (tally, amount) = (
+                    self.products.entry(alike.number),
+                    favoured.weight.sqrt() * alike.weight.powi(2),
+                );
+                credit(&mut tally.echo, &mut tally.echoed, amount, favoured.number);
+            }
+        }
+    }
+}
+
+fn levels(profile: &Profile) -> impl Iterator<Item = (usize, u32)> + use<> {
+    profile.groups.into_iter().enumerate().filter(|&(_, group)| group != NO_GROUP)
+}

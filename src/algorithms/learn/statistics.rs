@@ -1,0 +1,161 @@
+//! What a stretch of orders says about each product and group.
+
+use super::clock::fade;
+use super::groups::{CLASS, LINE, Membership, NO_GROUP};
+use super::likeness::Likeness;
+use super::links::{Link, Pairs, Rule, largest_order};
+use super::profiles::Profiles;
+use super::shoppers::Shoppers;
+use super::tastes::Tastes;
+use crate::data::catalogue::{Catalogue, Node};
+use crate::data::columns::{Column, Json, Lists, ListsBuilder, persisted};
+use crate::data::history::History;
+
+/// The links that are kept for each product, line and class.
+const PRODUCT_LINKS: usize = 40;
+const LINE_LINKS: usize = 24;
+const CLASS_LINKS: usize = 80;
+/// The days after which an order counts half towards pairs, a shopper's habits, and tastes.
+const PAIR_DAYS: f32 = 90.0;
+const SHOPPER_DAYS: f32 = 60.0;
+const TASTE_DAYS: f32 = 120.0;
+
+persisted! {
+    /// See the [module](self).
+    #[derive(Default)]
+    pub struct Statistics {
+        /// The day of the last order.
+        pub today: Json<f32>,
+        pub profiles: Profiles,
+        pub shoppers: Shoppers,
+        pub tastes: Tastes,
+        /// By node.
+        pub links: Lists<Link>,
+        pub rules: Lists<Rule>,
+        /// By group.
+        pub line_links: Lists<Link>,
+        pub class_links: Lists<Link>,
+/// By group: the orders that hold a line or class.
+pub group_orders: Column<u32>,
+    }
+}
+
+/// What statistics are drawn from.
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub catalogue: &'a Catalogue,
+    pub history: &'a History,
+    pub memberships: &'a [Membership],
+    pub likeness: &'a Likeness,
+    pub group_count: usize,
+    /// The days of the orders to use, which are the earliest.
+    pub days: &'a [f32],
+    /// By node: products to treat as never sold. Empty for none.
+    pub hidden: &'a [bool],
+}
+
+impl Sample<'_> {
+    pub fn basket(&self, order: usize) -> impl Iterator<Item = Node> {
+        let shown = |product: &Node| self.hidden.get(product.index()) != Some(&true);
+        self.history.baskets().row(order).iter().copied().filter(shown)
+    }
+
+    pub fn today(&self) -> f32 {
+        self.days.last().copied().unwrap_or(0.0)
+    }
+
+    /// Each order as the distinct numbers that `number` gives its products.
+    fn rows(&self, number: &dyn Fn(Node) -> Option<u32>) -> Lists<u32> {
+        let (mut rows, mut row) = (ListsBuilder::default(), Vec::new());
+        for order in 0..self.days.len() {
+            row.extend(self.basket(order).filter_map(number));
+            row.sort_unstable();
+            row.dedup();
+            rows.push(row.drain(..));
+        }
+        rows.finish()
+    }
+
+    /// The weight of each order, from its age and its size.
+    fn weights(&self, rows: &Lists<u32>, half_life: f32, by_size: fn(f32) -> f32) -> Vec<f32> {
+        let weight = |(row, day): (&[u32], &f32)| {
+            fade(self.today() - day, half_life) * by_size(row.len().max(1) as f32)
+        };
+        rows.iter().zip(self.days).map(weight).collect()
+    }
+
+    fn pairs(
+        &self,
+        rows: &Lists<u32>,
+        count: usize,
+        links: usize,
+        rules: usize,
+    ) -> (Lists<Link>, Lists<Rule>) {
+        let weights = self.weights(rows, PAIR_DAYS, |size| size.sqrt().recip());
+        let largest = largest_order(rows.iter().map(<[u32]>::len));
+        Pairs { rows, weights: &weights, count, largest }.strongest(links, rules)
+    }
+
+    /// The links of one level's groups, and the number of orders that hold each.
+    fn group_links(&self, level: usize, most: usize) -> (Lists<Link>, Vec<u32>) {
+        let group = |node: Node| {
+            Some(self.memberships[node.index()][level]).filter(|&group| group != NO_GROUP)
+        };
+        let (rows, mut orders) = (self.rows(&group), vec![0; self.group_count]);
+        rows.values().all().iter().for_each(|&group| orders[group as usize] += 1);
+        (self.pairs(&rows, self.group_count, most, 0).0, orders)
+    }
+
+    fn shoppers(&self, rows: &Lists<u32>) -> (Shoppers, Tastes) {
+        let mut count = self.history.customer_count();
+        let guest = |count: &mut usize| std::mem::replace(count, *count + 1);
+        let shopper = |order| {
+            self.history.buyer(order).map_or_else(|| guest(&mut count), |buyer| buyer.0 as usize)
+        };
+        let shoppers: Vec<_> = (0..rows.len()).map(shopper).collect();
+        let orders = Lists::from_pairs(count, shoppers.iter().copied().zip(0..));
+        let weights = self.weights(rows, SHOPPER_DAYS, |size| (1.0 + size / 20.0).recip());
+
+        let slow = self.weights(rows, TASTE_DAYS, |_| 1.0);
+        (
+            Shoppers::fit(rows, &weights, &orders, self.catalogue.len()),
+            Tastes::fit(*self, rows, &slow, &orders),
+        )
+    }
+}
+
+impl Statistics {
+    /// Keeps `most_rules` association rules for each product.
+    pub fn count(sample: Sample, most_rules: usize) -> Self {
+        let rows = sample.rows(&|product| Some(product.0));
+        let of_products = || sample.pairs(&rows, sample.catalogue.len(), PRODUCT_LINKS, most_rules);
+        let of_groups = || {
+            rayon::join(
+                || sample.group_links(LINE, LINE_LINKS),
+                || sample.group_links(CLASS, CLASS_LINKS),
+            )
+        };
+        let (
+            ((links, rules), ((line_links, of_lines), (class_links, of_classes))),
+            (profiles, (shoppers, tastes)),
+        ) = rayon::join(
+            || rayon::join(of_products, of_groups),
+            || rayon::join(|| Profiles::count(sample), || sample.shoppers(&rows)),
+        );
+        Self {
+            today: Json(sample.today()),
+            profiles,
+            shoppers,
+            tastes,
+            links,
+            rules,
+            line_links,
+            class_links,
+            group_orders: of_lines
+                .iter()
+                .zip(of_classes)
+                .map(|(line, class)| line + class)
+                .collect(),
+        }
+    }
+}

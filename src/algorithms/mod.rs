@@ -1,0 +1,14 @@
+//! Degrees, clustering, recommenders and their evaluation. Nothing here does I/O, or knows of
+//! RDF syntax, SQL or HTTP.
+
+pub mod cluster;
+pub mod configure;
+pub mod degree;
+pub mod encode;
+pub mod evaluate;
+pub mod filter;
+pub mod learn;
+pub mod plot;
+pub mod recommend;
+pub mod similar;
+pub mod suggest;

@@ -1,0 +1,64 @@
+//! Pins and boosts. Blocks belong to the filter.
+
+use super::{Ask, Pick};
+use crate::data::catalogue::{Catalogue, Node, Treatment};
+
+pub fn has_boosts(catalogue: &Catalogue) -> bool {
+    catalogue.merchant_rules().iter().any(|rule| matches!(rule.treatment, Treatment::Boost(_)))
+}
+
+/// The product of the boosts on a product and on the classes above it.
+pub fn boost(catalogue: &Catalogue, product: Node) -> f64 {
+    if !has_boosts(catalogue) {
+        return 1.0;
+    }
+    let lineage = catalogue.lineage(product);
+    let rules = catalogue.merchant_rules().iter().filter(|rule| lineage.contains(&rule.target()));
+    rules.map(|rule| if let Treatment::Boost(by) = rule.treatment { by } else { 1.0 }).product()
+}
+
+/// The best sellers under each boost above 1, which must be scored even if nothing points at them.
+pub fn boosted(ask: &Ask) -> Vec<Node> {
+    let mut boosted = Vec::new();
+    for rule in ask.catalogue.merchant_rules() {
+        if matches!(rule.treatment, Treatment::Boost(by) if by > 1.0) {
+            let mut products = ask.catalogue.products_under(rule.target());
+            products.retain(|&product| ask.eligible.allows(product));
+            super::keep_best(&mut products, ask.n, |&a, &b| ask.by_sales(a, b));
+            boosted.append(&mut products);
+        }
+    }
+    boosted
+}
+
+/// Names the boosts in the reasons, and puts the pinned products first.
+pub fn finish(ask: &Ask, picks: &mut Vec<Pick>) {
+    let catalogue = ask.catalogue;
+    for pick in picks.iter_mut() {
+        let boost = ask.boost(pick.node);
+        if boost != 1.0 {
+            pick.reason += &format!("; the merchant multiplies its score by {boost}");
+        }
+    }
+    let score = picks.iter().map(|pick| pick.score).reduce(f64::max).unwrap_or(1.0);
+    let mut pinned = 0;
+    for rule in catalogue.merchant_rules().iter().filter(|rule| rule.treatment == Treatment::Pin) {
+        let (target, mut reason) = (rule.target(), "pinned by the merchant".to_owned());
+        let listed = picks[pinned..].iter().position(|pick| catalogue.is_a(pick.node, target));
+        let node = if let Some(place) = listed {
+            let pick = picks.remove(pinned + place);
+            reason = format!("{reason}; {}", pick.reason);
+            pick.node
+        } else {
+            let is_free = |&node: &Node| {
+                ask.eligible.allows(node) && picks.iter().all(|pick| pick.node != node)
+            };
+            let free = catalogue.products_under(target).into_iter().filter(is_free);
+            let Some(node) = free.min_by(|&a, &b| ask.by_sales(a, b)) else { continue };
+            node
+        };
+        picks.insert(pinned, Pick { node, score, reason });
+        pinned += 1;
+    }
+    picks.truncate(ask.n);
+}

@@ -1,0 +1,217 @@
+//! A queue of candidates for each need of a basket, filled only as far as it is read.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Ask, keep_best, merchant};
+use crate::algorithms::degree::{Met, Step, Via, Walk};
+use crate::algorithms::encode::Taste;
+use crate::algorithms::filter::Refusal;
+use crate::data::catalogue::Node;
+
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub node: Node,
+    pub score: f64,
+    /// Orders equal scores.
+    pub fit: f32,
+}
+
+/// Best first: by degree, then by likeness to the basket, then by sales.
+pub fn order(ask: &Ask, a: &Candidate, b: &Candidate) -> Ordering {
+    let by_fit = b.score.total_cmp(&a.score).then(b.fit.total_cmp(&a.fit));
+    by_fit.then_with(|| ask.by_sales(a.node, b.node))
+}
+
+struct Queue {
+    /// The moves to the need itself: 0 for a direct one.
+    tier: u32,
+    is_optional: bool,
+    /// The classes and products reached through the need, nearest first, with their moves.
+    reached: Vec<(u32, Node)>,
+    /// How many of `reached` have given their candidates.
+    opened: usize,
+    /// Worst first.
+    ready: Vec<Candidate>,
+}
+
+pub struct Queues<'a> {
+    ask: &'a Ask<'a>,
+    pub taste: &'a Taste<'a>,
+    /// What orders say of the likeliest products, which then counts for more than the taste.
+    pub chances: Option<FxHashMap<Node, f32>>,
+    walks: Vec<Walk>,
+    /// How many levels of the walks are in the queues.
+    levels: u32,
+    has_ended: bool,
+    queues: Vec<Queue>,
+    by_need: FxHashMap<Node, usize>,
+    /// The walk that reached each node first, and its step.
+    first: FxHashMap<Node, (usize, Step)>,
+    /// What has been picked, or may not be.
+    pub taken: FxHashSet<Node>,
+    pub refused: BTreeMap<Refusal<'a>, FxHashSet<Node>>,
+}
+
+impl<'a> Queues<'a> {
+    /// A need that another of the `owned` things meets is left out.
+    pub fn new(ask: &'a Ask<'a>, taste: &'a Taste<'a>, owned: &[Node]) -> Self {
+        let catalogue = ask.catalogue;
+        let mut starts: Vec<_> = owned.iter().map(|&item| catalogue.group(item)).collect();
+        // The answer must not depend on the order of the basket.
+        starts.sort_unstable();
+        starts.dedup();
+        let mut meets = Met::default();
+        for &start in starts.iter().filter(|_| starts.len() > 1) {
+            for node in catalogue.lineage(start) {
+                meets.held.entry(node).and_modify(|only| *only = Node::NONE).or_insert(start);
+            }
+        }
+        meets.spared.extend(ask.eligible.rules().spared(catalogue, &starts));
+        let meets = Arc::new(meets);
+        let walks = starts
+            .iter()
+            .map(|&start| Walk::unless_met(catalogue, start, Some(Arc::clone(&meets))));
+        let (queues, by_need, first, taken, refused) = Default::default();
+        Self {
+            ask,
+            taste,
+            chances: None,
+            walks: walks.collect(),
+            levels: 0,
+            has_ended: false,
+            queues,
+            by_need,
+            first,
+            taken,
+            refused,
+        }
+    }
+
+    pub fn skipped_a_need(&self) -> bool {
+        self.walks.iter().any(Walk::skipped_a_need)
+    }
+
+    /// Whether the walks have found any need at all.
+    pub fn is_empty(&self) -> bool {
+        self.queues.is_empty()
+    }
+
+    /// Deals the next level of every walk into the queues. False once there is none.
+    fn deepen(&mut self) -> bool {
+        self.has_ended |= self.levels > self.ask.most_moves;
+        if self.has_ended {
+            return false;
+        }
+        self.has_ended = true;
+        for (number, walk) in self.walks.iter_mut().enumerate() {
+            for step in walk.level(self.ask.catalogue, self.levels).to_vec() {
+                self.has_ended = false;
+                if self.first.contains_key(&step.node) {
+                    continue;
+                }
+                let need = walk.need_of(&step);
+                let place = *self.by_need.entry(need.node).or_insert(self.queues.len());
+                if place == self.queues.len() {
+                    self.queues.push(Queue {
+                        tier: need.moves,
+is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is_optional(owner, need.node)),
+                        reached: Vec::new(),
+                        opened: 0,
+                        ready: Vec::new(),
+                    });
+                }
+                if step.node != walk.start() {
+                    self.first.insert(step.node, (number, step));
+                    self.queues[place].reached.push((step.moves, step.node));
+                }
+            }
+        }
+        self.levels += 1;
+        !self.has_ended
+    }
+
+    /// The queues of the needs that lie this many moves away; `None` past the last move.
+    pub fn tier(&mut self, tier: u32) -> Option<Vec<usize>> {
+        while self.levels <= tier && self.deepen() {}
+        let places = (0..self.queues.len()).filter(|&place| self.queues[place].tier == tier);
+        (self.levels > tier).then(|| places.collect())
+    }
+
+    pub fn is_optional(&self, place: usize) -> bool {
+        self.queues[place].is_optional
+    }
+
+    /// The best candidate of a queue that has not been taken.
+    pub fn head(&mut self, place: usize) -> Option<Candidate> {
+        loop {
+            let queue = &mut self.queues[place];
+            while queue.ready.pop_if(|candidate| self.taken.contains(&candidate.node)).is_some() {}
+            if let Some(&candidate) = queue.ready.last() {
+                return Some(candidate);
+            }
+            if queue.opened < queue.reached.len() {
+                self.open(place);
+            } else if !self.deepen() {
+                return None;
+            }
+        }
+    }
+
+    /// Orders products of one degree: by chance, then by sales, and the unsold by the taste.
+    fn fit(&self, product: Node) -> f32 {
+        match self.chances.as_ref().filter(|_| self.ask.history.sales(product) > 0) {
+            Some(chances) => 2.0 + chances.get(&product).unwrap_or(&0.0),
+            None => self.taste.similarity(product),
+        }
+    }
+
+    /// Ranks the candidates of a queue's nearest unopened level.
+    fn open(&mut self, place: usize) {
+        let (ask, catalogue) = (self.ask, self.ask.catalogue);
+        // A boost can lift a product above those of nearer levels, so then all are ranked at once.
+        let is_boosted = merchant::has_boosts(catalogue);
+        while is_boosted && self.deepen() {}
+        let queue = &self.queues[place];
+        let rest = &queue.reached[queue.opened..];
+        let level = &rest[..rest.partition_point(|found| is_boosted || found.0 == rest[0].0)];
+        let (mut ready, mut seen) = (Vec::new(), FxHashSet::default());
+        for &(moves, ref node) in level {
+            let members = catalogue.members(*node);
+            let is_sold =
+                catalogue.is_product(*node) || (members.is_empty() && catalogue.sells_classes());
+            for &node in if is_sold { std::slice::from_ref(node) } else { members } {
+                let is_unknown = ask.queried.is_some_and(|queried| !queried.contains_key(&node));
+                if is_unknown
+                    || self.taken.contains(&node)
+                    || (level.len() > 1 && !seen.insert(node))
+                {
+                    continue;
+                }
+                match ask.eligible.check(node) {
+                    Ok(_) => {
+                        let score = ask.decay.degree(moves) * ask.boost(node);
+                        ready.push(Candidate { node, score, fit: self.fit(node) });
+                    }
+                    Err(refusal) => drop(self.refused.entry(refusal).or_default().insert(node)),
+                }
+            }
+        }
+        keep_best(&mut ready, ask.n, |a, b| order(ask, a, b));
+        ready.reverse();
+        let opened = queue.opened + level.len();
+        (self.queues[place].opened, self.queues[place].ready) = (opened, ready);
+    }
+
+    /// The shortest route to a candidate: its walk, and the last step.
+    pub fn route_to(&self, candidate: Node) -> (&Walk, Step) {
+        let ends = Walk::ends(self.ask.catalogue, Node::NONE, candidate);
+        let reached = ends.iter().filter_map(|end| self.first.get(end));
+        let &(walk, step) =
+            reached.min_by_key(|found| found.1.moves).expect("a candidate has been reached");
+        (&self.walks[walk], step)
+    }
+}

@@ -1,0 +1,140 @@
+//! The single-valued fields of a node.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Node;
+use crate::data::money::Money;
+use crate::data::rdf::TermId;
+
+/// What sort of thing a node is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// A node of the is-a hierarchy.
+    Class,
+    /// Something sold.
+    Product,
+    /// One size or colour of a product.
+    Variant,
+    /// An end of a need that the catalogue does not describe.
+    Undescribed,
+}
+
+/// The yes-or-no fields of a [`Row`].
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Flags(u16);
+
+impl Flags {
+    pub const SOLD_OUT: Self = Self(1);
+    /// A draft, or otherwise not on show.
+    pub const HIDDEN: Self = Self(2);
+    /// Sold whatever the stock says.
+    pub const BACK_ORDER: Self = Self(4);
+    /// A class known only as a parent, or a group known only from its variants. A list shows
+    /// one of the variants in such a group's place.
+    pub const IMPLIED: Self = Self(8);
+    /// A product known only from orders.
+    pub const FROM_ORDERS: Self = Self(16);
+    /// Such a product in a shop that lists what it sells, and so taken to be discontinued.
+    pub const UNLISTED: Self = Self(32);
+
+    pub fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    pub fn set(&mut self, flag: Self, on: bool) {
+        self.0 = if on { self.0 | flag.0 } else { self.0 & !flag.0 };
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Row {
+    price: i64,
+    pub term: TermId,
+    /// A literal, or an IRI that holds or is the id.
+    pub id: TermId,
+    pub name: TermId,
+    /// The product of a variant.
+    pub group: Node,
+    stock: i32,
+    year: i32,
+    /// The UNSPSC code of a class, or 0.
+    pub code: u32,
+    pub flags: Flags,
+    kind: u16,
+}
+
+impl Row {
+    pub fn new(kind: Kind, term: TermId) -> Self {
+        Self {
+            price: i64::MIN,
+            term,
+            id: term,
+            name: TermId::NONE,
+            group: Node::NONE,
+            stock: i32::MIN,
+            year: i32::MIN,
+            code: 0,
+            flags: Flags(0),
+            kind: kind as u16,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        [Kind::Class, Kind::Product, Kind::Variant, Kind::Undescribed][usize::from(self.kind)]
+    }
+
+    pub fn set_kind(&mut self, kind: Kind) {
+        self.kind = kind as u16;
+    }
+
+    pub fn price(&self) -> Option<Money> {
+        (self.price != i64::MIN).then_some(Money::from_units(self.price))
+    }
+
+    pub fn set_price(&mut self, price: Option<Money>) {
+        self.price = price.map_or(i64::MIN, Money::units);
+    }
+
+    /// `None` when stock is unknown or untracked.
+    pub fn stock(&self) -> Option<i32> {
+        (self.stock != i32::MIN).then_some(self.stock)
+    }
+
+    pub fn set_stock(&mut self, stock: Option<i32>) {
+        self.stock = stock.map_or(i32::MIN, |stock| stock.max(i32::MIN + 1));
+    }
+
+    pub fn year(&self) -> Option<i32> {
+        (self.year != i32::MIN).then_some(self.year)
+    }
+
+    pub fn set_year(&mut self, year: Option<i32>) {
+        self.year = year.unwrap_or(i32::MIN);
+    }
+
+    pub fn is_available(&self) -> bool {
+        ![Flags::SOLD_OUT, Flags::HIDDEN, Flags::UNLISTED]
+            .into_iter()
+            .any(|flag| self.flags.has(flag))
+    }
+
+    /// Takes a product's stock, availability and price from its variants.
+    pub fn summarise(&mut self, variants: impl Iterator<Item = Row> + Clone) {
+        let available = variants.clone().filter(Row::is_available);
+        self.flags.set(Flags::SOLD_OUT, available.clone().next().is_none());
+        let stocks = variants.clone().map(|variant| variant.stock());
+        self.set_stock(stocks.reduce(|a, b| Some(a?.saturating_add(b?))).flatten());
+        let lowest = available.filter_map(|variant| variant.price()).min();
+        // When all are sold out, a published variant's price comes before a hidden one's.
+        let prices =
+            variants.clone().filter_map(|v| Some((v.flags.has(Flags::HIDDEN), v.price()?)));
+        if let Some(price) = lowest.or_else(|| Some(prices.min()?.1)) {
+            self.set_price(Some(price));
+        }
+        self.set_year(self.year().or_else(|| variants.filter_map(|variant| variant.year()).max()));
+    }
+}

@@ -1,0 +1,131 @@
+//! A live write to the catalogue. Edits are kept as JSON, so these names are part of the store format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::catalogue::Treatment;
+use crate::data::money::Money;
+use crate::data::rdf::vocab::{gw, rdf, rdfs, schema, xsd};
+use crate::data::rdf::{Document, iri};
+
+/// The name of the source that edits become at a checkpoint.
+pub const SOURCE: &str = "(live writes)";
+
+/// One change. Things are named by id or IRI, since node numbers do not outlive a snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edit {
+    Product { id: String, field: Field },
+    Need { from: String, to: String, state: NeedState },
+    Rule { target: String, treatment: Option<Treatment> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    /// Only this makes a product, so a stock update never revives one that its file has dropped.
+    Created,
+    Name(String),
+    Categories(Vec<String>),
+    Price(Money),
+    Stock(i32),
+    Year(i32),
+    Hidden(bool),
+    Attribute(String, Vec<String>),
+}
+
+/// Whether one thing needs another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum NeedState {
+    /// It does.
+    #[default]
+    Required,
+    /// It goes well with it; a configuration may leave it out.
+    Optional,
+    /// It does not, whatever an earlier file said.
+    Removed,
+}
+
+impl Edit {
+    /// What the edit is about: a later edit with the same key makes this one void.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Need { from, to, .. } => format!("need {from:?} {to:?}"),
+            Self::Rule { target, .. } => format!("rule {target:?}"),
+            Self::Product { id, field } => {
+                let field = match field {
+                    Field::Created => "created",
+                    Field::Name(_) => "name",
+                    Field::Categories(_) => "categories",
+                    Field::Price(_) => "price",
+                    Field::Stock(_) => "stock",
+                    Field::Year(_) => "year",
+                    Field::Hidden(_) => "hidden",
+                    Field::Attribute(name, _) => &iri::attribute(name),
+                };
+                format!("product {id:?} {field}")
+            }
+        }
+    }
+
+    /// Adds the triples that a table would give for the same change.
+    pub fn state_in(&self, document: &mut Document) {
+        let terms = &mut document.terms;
+        let mut triples = Vec::new();
+        let subject = match self {
+            Self::Product { id, .. } => terms.iri(&iri::mint(iri::PRODUCT, id)),
+            Self::Need { from: name, .. } | Self::Rule { target: name, .. } => {
+                terms.iri(&iri::mint(iri::REFERENCE, name))
+            }
+        };
+        let mut say =
+            |predicate: &str, object| triples.push((subject, predicate.to_owned(), object));
+        match self {
+            Self::Need { to, state, .. } => {
+                let predicate = match state {
+                    NeedState::Required => gw::NEEDS,
+                    NeedState::Optional => gw::OPTIONALLY_NEEDS,
+                    NeedState::Removed => gw::DOES_NOT_NEED,
+                };
+                say(predicate, terms.iri(&iri::mint(iri::REFERENCE, to)));
+            }
+            Self::Rule { treatment, .. } => match treatment {
+                Some(Treatment::Pin) => say(gw::PINNED, terms.typed("true", xsd::BOOLEAN)),
+                Some(Treatment::Block) => say(gw::BLOCKED, terms.typed("true", xsd::BOOLEAN)),
+                Some(Treatment::Boost(by)) => {
+                    say(gw::BOOST, terms.typed(&by.to_string(), xsd::DECIMAL))
+                }
+                None => say(gw::BOOST, terms.typed("1", xsd::DECIMAL)),
+            },
+            Self::Product { field, .. } => match field {
+                Field::Created => say(rdf::TYPE, terms.iri(schema::PRODUCT)),
+                Field::Name(name) => say(schema::NAME, terms.string(name)),
+                Field::Categories(cells) => {
+                    for cell in cells {
+                        say(rdf::TYPE, terms.iri(&iri::mint(iri::CATEGORY, cell)));
+                    }
+                }
+                Field::Price(price) => {
+                    say(schema::PRICE, terms.typed(&price.to_string(), xsd::DECIMAL))
+                }
+                Field::Stock(stock) => {
+                    say(schema::INVENTORY_LEVEL, terms.typed(&stock.to_string(), xsd::INTEGER));
+                }
+                Field::Year(year) => say(gw::YEAR, terms.typed(&year.to_string(), xsd::INTEGER)),
+                Field::Hidden(hidden) => {
+                    say(gw::HIDDEN, terms.typed(&hidden.to_string(), xsd::BOOLEAN))
+                }
+                Field::Attribute(name, values) => {
+                    let property = iri::attribute(name);
+                    values.iter().for_each(|value| say(&property, terms.string(value)));
+                    triples.push((terms.iri(&property), rdfs::LABEL.into(), terms.string(name)));
+                }
+            },
+        }
+        for (subject, predicate, object) in triples {
+            let predicate = document.terms.iri(&predicate);
+            document.push(subject, predicate, object, 0);
+        }
+    }
+}

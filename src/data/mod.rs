@@ -1,0 +1,12 @@
+//! Values and the in-memory model: numbered terms, the typed catalogue, orders and live edits.
+
+pub mod catalogue;
+pub mod columns;
+pub mod edit;
+pub mod field;
+pub mod history;
+pub mod money;
+pub mod rdf;
+pub mod source;
+pub mod unspsc;
+pub mod wire;

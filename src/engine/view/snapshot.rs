@@ -1,0 +1,70 @@
+//! The folder of snapshot parts. Each file is named by the stamp of its inputs, so the store's
+//! head is the manifest, and any file can be deleted at any time.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::data::columns::{Persist, part};
+use crate::store::{Head, Location, Stamp, create_private_folder};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Snapshot {
+    folder: PathBuf,
+}
+
+impl Snapshot {
+    pub fn of(location: &Location) -> Self {
+        Self { folder: location.local_folder().join("snapshot") }
+    }
+
+    fn path(&self, stamp: Stamp, name: &str) -> PathBuf {
+        self.folder.join(format!("{:016x}-{name}-{}.part", stamp.0, env!("CARGO_PKG_VERSION")))
+    }
+
+    pub fn open<T: Persist>(&self, stamp: Stamp, name: &str) -> Option<T> {
+        part::open(&self.path(stamp, name))
+    }
+
+    /// Saves a part and maps it, which frees its memory. Where that fails, as on a full or
+    /// read-only disk, the part serves from memory and is built again next time.
+    pub fn keep<T: Persist>(&self, stamp: Stamp, name: &str, value: T) -> T {
+        let path = self.path(stamp, name);
+        self.save(&path, stamp, &value).ok().and_then(|()| part::open(&path)).unwrap_or(value)
+    }
+
+    /// Not synced: the checksums catch a part that a power cut has torn.
+    fn save(&self, path: &Path, stamp: Stamp, value: &impl Persist) -> io::Result<()> {
+        create_private_folder(&self.folder)?;
+        let file = tempfile::Builder::new()
+            .prefix(&format!("{:016x}-", stamp.0))
+            .tempfile_in(&self.folder)?;
+        part::save(value, file.as_file())?;
+        Ok(file.persist(path).map(drop)?)
+    }
+
+    /// Deletes the parts that `head` has outdated. A process that has one mapped keeps its pages.
+    pub fn sweep(&self, head: Head) -> io::Result<()> {
+        let Ok(entries) = std::fs::read_dir(&self.folder) else { return Ok(()) };
+        for entry in entries {
+            let entry = entry?;
+            let name = entry.file_name();
+            let stamp = name
+                .to_str()
+                .and_then(|name| i64::from_str_radix(name.get(..16)?, 16).ok())
+                .map(Stamp);
+            let is_history = name.to_string_lossy().contains("-history");
+            let current = if is_history { head.history } else { head.catalogue };
+            let is_being_written =
+                !name.to_string_lossy().ends_with(".part") && stamp == Some(head.history);
+            if stamp.is_some_and(|stamp| stamp != current && stamp.version() <= head.version)
+                && !is_being_written
+            {
+                match std::fs::remove_file(entry.path()) {
+                    Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+}

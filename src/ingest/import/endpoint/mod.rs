@@ -1,0 +1,153 @@
+//! Copies a catalogue out of a SPARQL service, whole or not at all.
+//!
+//! Services cut long answers without saying so, and promise neither one order nor the same blank
+//! node labels from one answer to the next. So the triples are counted before and after, each page
+//! starts with the last row of the one before, and the copy must have as many distinct triples as
+//! the count.
+
+mod service;
+
+use indicatif::ProgressBar;
+use oxigraph::model::{GraphName, NamedNode, Term, Triple};
+use url::Url;
+
+use super::error::{Fault, Result, quote};
+use super::output::Output;
+use super::rdf::{mark_product_classes, sink};
+use super::{ImportError, ImportOptions, Imported};
+use crate::data::rdf::Document;
+use service::{Service, Solution, failed};
+
+/// Rows asked for at a time.
+const PAGE: usize = 200_000;
+/// Fetched apart, so that they need only one answer wherever they fit in one.
+const BLANK: &str = "(isBlank(?s) || isBlank(?o))";
+/// Virtuoso keeps its own settings in these graphs.
+const VIRTUOSO_GRAPHS: &str = "<http://www.openlinksw.com/schemas/virtrdf#>, \
+    <http://www.w3.org/ns/ldp#>, <http://www.w3.org/2002/07/owl#>, \
+    <urn:activitystreams-owl:map>, <urn:core:services:sparql>";
+
+pub fn read(
+    address: &str,
+    graphs: &[String],
+    options: &ImportOptions,
+    progress: &ProgressBar,
+) -> Result<Imported, ImportError> {
+    let url = Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    let url = url.ok_or_else(|| ImportError::Endpoint {
+        url: "that address".into(),
+        cause:
+            "it must look like https://HOST/sparql, with any / ? # in a password percent-encoded"
+                .into(),
+    })?;
+    // The rest of the address may hold a password or key.
+    let label = format!("{}{}", url.origin().ascii_serialization(), url.path());
+    let chosen = url.query_pairs().filter(|pair| pair.0 == "default-graph-uri");
+    let graphs: Vec<_> =
+        chosen.map(|pair| pair.1.into_owned()).chain(graphs.iter().cloned()).collect();
+    let name = [vec![label.clone()], graphs.clone()].concat().join(" ");
+    let mut out = Output::new(options.source.clone().unwrap_or(name), "");
+    out.source.document = copy(&Service::new(url), &graphs, progress).map_err(|fault| {
+        ImportError::Endpoint { url: label.clone(), cause: fault.printable_cause() }
+    })?;
+    out.source.kind = "SPARQL service".into();
+    out.count("statement/statements", out.source.document.statements.len());
+    mark_product_classes(options, &mut out);
+    Ok(out.finish(&label, "SPARQL service"))
+}
+
+/// The triples of the named graphs, or else of all graphs but the service's own.
+fn pattern(service: &Service, graphs: &[String]) -> Result<String> {
+    let named = |graph: &String| match NamedNode::new(graph) {
+        Ok(graph) => Ok(format!("{{ GRAPH {graph} {{ ?s ?p ?o }} }}")),
+        Err(error) => Err(failed(format!("the graph {} is no IRI: {error}", quote(graph)))),
+    };
+    if !graphs.is_empty() {
+        return Ok(graphs.iter().map(named).collect::<Result<Vec<_>>>()?.join(" UNION "));
+    }
+    let settings =
+        "SELECT ?s { GRAPH <http://www.openlinksw.com/schemas/virtrdf#> { ?s ?p ?o } } LIMIT 1";
+    Ok(match service.select(settings)?.is_empty() {
+        true => "{ ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } }".into(),
+        false => format!(
+            "GRAPH ?g {{ ?s ?p ?o }} FILTER(?g NOT IN ({VIRTUOSO_GRAPHS})) \
+             FILTER(!REGEX(STR(?g), '^https?://[^/]*/(DAV/?|sparql)$'))"
+        ),
+    })
+}
+
+fn count(service: &Service, triples: &str) -> Result<usize> {
+    let answer = service.select(&format!("SELECT (COUNT(*) AS ?n) {{ {triples} }}"))?;
+    let number = answer.first().and_then(|row| row.o.as_ref()?.value.parse().ok());
+    number.ok_or_else(|| failed("it gives no count of its triples"))
+}
+
+fn copy(service: &Service, graphs: &[String], progress: &ProgressBar) -> Result<Document> {
+    let pattern = pattern(service, graphs)?;
+    let parts = [format!("!{BLANK}"), BLANK.into()]
+        .map(|filter| format!("SELECT DISTINCT ?s ?p ?o {{ {pattern} FILTER({filter}) }}"));
+    let counts = || Ok::<_, Fault>([count(service, &parts[0])?, count(service, &parts[1])?]);
+    let before = counts()?;
+    if before == [0, 0] {
+        return Err(failed("it holds no triples there; check the address and any --graph"));
+    }
+    progress.inc_length(before[0].saturating_add(before[1]) as u64);
+    let mut document = Document::default();
+    for (part, &expected) in parts.iter().zip(&before) {
+        let start = document.statements.len();
+        // Sorting is slow, so it is the second try. Virtuoso sorts past 10,000 rows only in a subquery.
+        let sorted = format!("SELECT ?s ?p ?o {{ {{ {part} ORDER BY ?s ?p ?o }} }}");
+        let mut copied = 0;
+        for query in [part, &sorted] {
+            if copied != expected {
+                document.statements.truncate(start);
+                fetch(service, query, expected, &mut document, progress)?;
+                let mut triples: Vec<_> =
+                    document.statements[start..].iter().map(|s| s.triple()).collect();
+                triples.sort_unstable();
+                triples.dedup();
+                copied = triples.len();
+            }
+        }
+        if copied != expected {
+            return Err(failed(format!(
+                "it counts {expected} triples, but only {copied} could be fetched for certain, as its \
+                 answers are cut short or its pages do not join up; raise its row limit, or load a dump"
+            )));
+        }
+    }
+    if counts()? != before {
+        return Err(failed("its triples changed while they were being fetched; load again"));
+    }
+    Ok(document)
+}
+
+/// Adds the rows of `query`, up to the first page that does not join up with the one before.
+fn fetch(
+    service: &Service,
+    query: &str,
+    expected: usize,
+    document: &mut Document,
+    progress: &ProgressBar,
+) -> Result<()> {
+    let (mut fetched, mut last) = (0, None::<Solution>);
+    while fetched < expected {
+        let overlap = usize::from(last.is_some());
+        let page = service.select(&format!("{query} LIMIT {PAGE} OFFSET {}", fetched - overlap))?;
+        if page.len() <= overlap || last.is_some_and(|last| last != page[0]) {
+            break;
+        }
+        last = page.last().cloned();
+        fetched += page.len() - overlap;
+        progress.inc((page.len() - overlap) as u64);
+        for Solution { s, p, o } in page.into_iter().skip(overlap) {
+            let triple = match [s, p, o].map(|value| value.map(Term::from)) {
+                [Some(s), Some(p), Some(o)] => Triple::from_terms(s, p, o).ok(),
+                _ => None,
+            };
+            let triple = triple.ok_or_else(|| failed("it sent a row that is no triple"))?;
+            sink::push(document, triple.in_graph(GraphName::DefaultGraph), 0)?;
+        }
+    }
+    Ok(())
+}

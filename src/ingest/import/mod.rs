@@ -1,0 +1,199 @@
+//! Reads files as people have them into [`Source`]s.
+//!
+//! A file's bytes are unpacked and decoded (`content`), and their start tells the `syntax`. RDF goes
+//! to its parser. Anything else is a `table` of text, whose header gives a `layout`, by which its
+//! `rows` become statements, orders or customers.
+
+mod cells;
+mod content;
+mod endpoint;
+mod error;
+mod folder;
+#[cfg(test)]
+mod fuzz;
+mod imports;
+mod layout;
+mod limits;
+mod options;
+mod output;
+mod rdf;
+mod rows;
+mod syntax;
+mod table;
+mod tables;
+mod xml;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+
+use crate::data::rdf::iri;
+use crate::data::source::Source;
+pub use cells::date::DateOrder;
+pub use cells::number::DecimalMark;
+use content::Content;
+use error::Fault;
+pub use error::ImportError;
+pub use options::{ImportOptions, TableKind};
+use output::Output;
+use syntax::Syntax;
+pub use tables::{ColumnUse, plain_table};
+
+/// The name of the source that standard input gives.
+const STDIN: &str = "stdin";
+
+/// Something to read.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A file, or a folder of files.
+    Path(PathBuf),
+    /// Standard input.
+    Stdin,
+    /// A file held in memory. It cannot import files from disk.
+    Bytes {
+        /// The file name, which also names the source.
+        name: String,
+        /// The content.
+        bytes: Cow<'static, [u8]>,
+    },
+    /// The triples of a SPARQL service.
+    Endpoint {
+        /// Its address, with any user and password.
+        url: String,
+        /// The graphs to copy; none means all.
+        graphs: Vec<String>,
+    },
+}
+
+impl Input {
+    /// As the user named it.
+    pub(crate) fn label(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Stdin => STDIN.into(),
+            Self::Bytes { name, .. } => name.clone(),
+            Self::Endpoint { .. } => "endpoint".into(),
+        }
+    }
+
+    fn open(&self, progress: &ProgressBar) -> Result<Content, Fault> {
+        match self {
+            Self::Path(path) => Content::of_file(path, progress),
+            Self::Stdin => Content::of_stream(std::io::stdin(), progress),
+            Self::Bytes { bytes, .. } => Content::of_bytes(bytes, progress),
+            Self::Endpoint { .. } => Err(Fault::unrecognised("a SPARQL service is no file")),
+        }
+    }
+
+    /// The one path of a regular file, however it was reached.
+    fn stable_path(&self) -> Option<PathBuf> {
+        let Self::Path(path) = self else { return None };
+        path.canonicalize().ok().filter(|path| path.is_file())
+    }
+}
+
+/// One file, read.
+pub struct Imported {
+    pub source: Source,
+    /// What the file was taken to be, with its counts, in one line.
+    pub summary: String,
+    pub warnings: Vec<String>,
+    /// How the columns of its tables were read.
+    pub columns: Vec<ColumnUse>,
+}
+
+impl Imported {
+    fn absorb(&mut self, later: Self) {
+        self.source.absorb(later.source);
+        self.summary = format!("{}; {}", self.summary, later.summary);
+        self.warnings.extend(later.warnings);
+        self.columns.extend(later.columns);
+    }
+}
+
+/// Reads all inputs, and the ontologies that they import. `progress` counts bytes.
+pub fn read(
+    inputs: &[Input],
+    options: &ImportOptions,
+    progress: &ProgressBar,
+) -> Result<Vec<Imported>, ImportError> {
+    let inputs = expand(inputs)?;
+    let paths: Vec<_> = inputs.iter().map(|input| input.stable_path()).collect();
+    let sizes = paths.iter().flatten().filter_map(|path| path.metadata().ok());
+    progress.set_length(sizes.map(|metadata| metadata.len()).sum());
+    let read = |input: &Cow<Input>| read_one(input, options, progress);
+    let outcomes: Vec<_> = inputs.par_iter().map(read).collect();
+    let mut files = outcomes.into_iter().collect::<Result<_, _>>()?;
+    imports::follow(&mut files, paths, progress)?;
+    if options.source.is_some() && inputs.len() > 1 {
+        let others: Vec<_> = files.drain(1..inputs.len()).collect();
+        others.into_iter().for_each(|other| files[0].absorb(other));
+    }
+    Ok(files)
+}
+
+fn file_name(path: &str) -> &str {
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+}
+
+/// Replaces folders by their files, and keeps the first mention of each file.
+fn expand(inputs: &[Input]) -> Result<Vec<Cow<'_, Input>>, ImportError> {
+    let mut files = Vec::new();
+    for input in inputs {
+        match input {
+            Input::Path(path) if path.is_dir() => {
+                let found = folder::files(path).map_err(|fault| fault.in_file(&input.label()))?;
+                files.extend(found.into_iter().map(|path| Cow::Owned(Input::Path(path))));
+            }
+            _ => files.push(Cow::Borrowed(input)),
+        }
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    files.retain(|file| match **file {
+        Input::Stdin => seen.insert(STDIN.into()),
+        _ => file.stable_path().is_none_or(|path| seen.insert(path)),
+    });
+    Ok(files)
+}
+
+fn read_one(
+    input: &Input,
+    options: &ImportOptions,
+    progress: &ProgressBar,
+) -> Result<Imported, ImportError> {
+    if let Input::Endpoint { url, graphs } = input {
+        return endpoint::read(url, graphs, options, progress);
+    }
+    let (label, path) = (input.label(), input.stable_path());
+    let name = path.as_ref().map_or_else(|| label.clone(), |path| path.display().to_string());
+    let address = path.and_then(|path| url::Url::from_file_path(path).ok()).map(String::from);
+    let base = options.base.clone().or(address).unwrap_or_else(|| iri::mint("file:///", &label));
+    let mut out = Output::new(options.source.clone().unwrap_or(name), file_name(&label));
+    match input.open(progress).and_then(|content| parse(&content, &base, options, &mut out)) {
+        Ok(description) => Ok(out.finish(&label, &description)),
+        Err(fault) => Err(fault.in_file(&label)),
+    }
+}
+
+/// Returns what the content was taken to be.
+fn parse(
+    content: &Content,
+    base: &str,
+    options: &ImportOptions,
+    out: &mut Output,
+) -> Result<String, Fault> {
+    let (kind, table_syntax) = match Syntax::of(content)? {
+        None => ("empty file".into(), None),
+        Some(Syntax::Rdf(syntax)) => (rdf::read(content, syntax, base, out)?.into(), None),
+        Some(syntax) => {
+            tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?
+        }
+    };
+    if table_syntax.is_none() {
+        rdf::mark_product_classes(options, out);
+    }
+    out.source.kind.clone_from(&kind);
+    Ok(table_syntax.map_or(kind.clone(), |syntax| format!("{kind} ({syntax})")))
+}

@@ -1,0 +1,73 @@
+//! Checks what the lenient parsers yield. An IRI is checked when it is first seen, which costs far
+//! less than at every mention, and stray spaces around it are forgiven.
+
+use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Quad, Term, TermRef};
+use oxiri::Iri;
+
+use crate::data::rdf::{Document, TermId};
+use crate::ingest::import::error::{Fault, Result, quote};
+
+pub fn push(document: &mut Document, mut quad: Quad, line: u32) -> Result<()> {
+    if let NamedOrBlankNode::NamedNode(subject) = &mut quad.subject {
+        trim(subject);
+    }
+    trim(&mut quad.predicate);
+    match &mut quad.object {
+        Term::NamedNode(object) => trim(object),
+        Term::Literal(literal) => {
+            if let Some(tag) = literal.language() {
+                // XML says "no language" with an empty tag.
+                *literal = match tag {
+                    "" => Literal::new_simple_literal(literal.value()),
+                    _ => Literal::new_language_tagged_literal(literal.value(), tag).map_err(
+                        |error| Fault::at(line, format!("{} is no language: {error}", quote(tag))),
+                    )?,
+                };
+            } else if let Some(datatype) = trimmed(literal.datatype().as_str()) {
+                *literal = Literal::new_typed_literal(literal.value(), datatype);
+            }
+        }
+        Term::BlankNode(_) => {}
+    }
+    let seen = document.terms.len();
+    document.push_quad(quad.as_ref(), line);
+    for term in seen..document.terms.len() {
+        let iri = match document.terms.get(TermId(term as u32)) {
+            TermRef::NamedNode(node) => node.as_str(),
+            TermRef::Literal(literal) => literal.datatype().as_str(),
+            TermRef::BlankNode(_) => continue,
+        };
+        if !is_plainly_valid(iri) {
+            let invalid = |error| Fault::at(line, format!("{} is no IRI: {error}", quote(iri)));
+            Iri::parse(iri).map_err(invalid)?;
+        }
+    }
+    Ok(())
+}
+
+/// Spares the commonest IRIs, the XML Schema datatypes, a full parse.
+fn is_plainly_valid(iri: &str) -> bool {
+    let name = iri.strip_prefix(crate::data::rdf::vocab::xsd::NS);
+    name.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}
+
+fn trim(node: &mut NamedNode) {
+    if let Some(clean) = trimmed(node.as_str()) {
+        *node = clean;
+    }
+}
+
+fn trimmed(iri: &str) -> Option<NamedNode> {
+    memchr::memchr3(b' ', b'\n', b'\t', iri.as_bytes())?;
+    let iri = iri.trim();
+    // With a space before it, a reference was taken for a path below the base.
+    let clean = match iri.split_once(char::is_whitespace) {
+        Some((base, reference)) if base.ends_with('/') => {
+            let reference = reference.trim_start();
+            (!reference.starts_with('#')).then_some(())?;
+            Iri::parse(base).ok()?.resolve(reference).ok()?.into_inner()
+        }
+        _ => iri.into(),
+    };
+    Some(NamedNode::new_unchecked(clean))
+}

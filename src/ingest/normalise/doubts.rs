@@ -1,0 +1,119 @@
+//! What a load should point out about the catalogue it made.
+
+use std::collections::BTreeMap;
+
+use super::classes::is_reference;
+use super::roles::{Role, role_of, schema_name};
+use crate::data::catalogue::{Catalogue, Flags, Kind, Node, Prefer};
+use crate::data::rdf::vocab::{gr, gw, rdf};
+use crate::data::rdf::{TermId, iri};
+
+const EXAMPLES: usize = 5;
+
+/// Warnings about needs and parents that point at nothing, and about products that were not found.
+pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
+    let listed = |nodes: Vec<Node>, what: &str| {
+        let names: Vec<_> =
+            nodes.iter().take(EXAMPLES).map(|&node| format!("{:?}", catalogue.id(node))).collect();
+        let more = if nodes.len() > EXAMPLES { ", …" } else { "" };
+        (!nodes.is_empty()).then(|| format!("{what} ({}): {}{more}", nodes.len(), names.join(", ")))
+    };
+    let undescribed = catalogue.nodes().filter(|&node| catalogue.kind(node) == Kind::Undescribed);
+    let undescribed: Vec<_> = undescribed.collect();
+    let has_comma = undescribed.iter().any(|&node| catalogue.id(node).contains(','));
+    let hint = if has_comma { "; a list is split at \";\", not at commas" } else { "" };
+    let is_bare_parent = |&class: &Node| {
+        let iri = catalogue.text(catalogue.term(class));
+        let is_standard = schema_name(iri).is_some() || iri.starts_with(gr::NS);
+        catalogue.row(class).flags.has(Flags::IMPLIED)
+            && !catalogue.subclasses(class).is_empty()
+            && !is_standard
+    };
+    [
+        listed(
+            undescribed,
+            "needs name things that are unknown or ambiguous, which are never recommended",
+        ).map(|warning| warning + hint),
+        listed(
+            contested_classes(catalogue),
+            "needs give ids that both a class and a product have; the class is taken, so call a product by its name",
+        ),
+        listed(
+            catalogue.classes().filter(is_bare_parent).collect(),
+            "parents that nothing describes",
+        ),
+        listed(
+    catalogue.products().filter(|&product| catalogue.row(product).flags.has(Flags::UNLISTED)).collect(),
+    "orders name products that the catalogue does not list, which are learnt from but not recommended",
+),
+likely_classes(catalogue),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// The classes that a table's needs call by what also calls an unrelated product.
+fn contested_classes(catalogue: &Catalogue) -> Vec<Node> {
+    let graph = catalogue.graph();
+    let predicates = [gw::NEEDS, gw::OPTIONALLY_NEEDS].map(|iri| graph.terms.find_iri(iri));
+    let class = |term| catalogue.node_of(term).filter(|&node| catalogue.is_class(node));
+    let needs = graph.statements().iter().filter(|s| predicates.contains(&Some(s.predicate)));
+    // A class's own row is taken to speak of classes.
+    let needs = needs.filter(|s| is_reference(graph, s.subject) || class(s.subject).is_none());
+    let ends = needs.flat_map(|s| [s.subject, s.object]);
+    let ends: BTreeMap<_, _> = ends.filter_map(|end| Some((end, class(end)?))).collect();
+    let is_contested = |&(end, class): &(TermId, Node)| {
+        let Some(cell) = iri::id_in(iri::REFERENCE, graph.terms.text(end)) else { return false };
+        let rivals = catalogue.candidates(&cell, Prefer::Product);
+        rivals.iter().any(|&rival| catalogue.is_product(rival) && !catalogue.is_a(rival, class))
+    };
+    ends.into_iter().filter(is_contested).map(|end| end.1).collect()
+}
+
+/// The classes to try with `--class`: those of priced individuals that are not products, or, when
+/// there are no products at all, of any individuals.
+fn likely_classes(catalogue: &Catalogue) -> Option<String> {
+    let graph = catalogue.graph();
+    let a = graph.terms.find_iri(rdf::TYPE)?;
+    let mut individuals = BTreeMap::<TermId, Vec<Node>>::new();
+    for statement in graph.statements().iter().filter(|s| s.predicate == a) {
+        if catalogue.node_of(statement.subject).is_none()
+            && let Some(class) = catalogue.node_of(statement.object)
+            && !["Offer", "Specification"].iter().any(|word| catalogue.id(class).contains(word))
+        {
+            individuals.entry(statement.subject).or_default().extend(catalogue.lineage(class));
+        }
+    }
+    let is_priced = |thing: &TermId| {
+        graph
+            .about(*thing)
+            .any(|s| matches!(role_of(graph.terms.text(s.predicate)), Role::Price(_)))
+    };
+    if catalogue.counts().products > 0 || individuals.keys().any(is_priced) {
+        individuals.retain(|thing, _| is_priced(thing));
+    }
+    let mut covered = BTreeMap::<Node, usize>::new();
+    for classes in individuals.values_mut() {
+        classes.sort_unstable();
+        classes.dedup();
+        classes.iter().for_each(|&class| *covered.entry(class).or_default() += 1);
+    }
+    let mut classes: Vec<_> = covered.into_iter().collect();
+    // Of classes that cover the same individuals, the one that says "product" or else the deepest.
+    classes.sort_by_cached_key(|&(class, count)| {
+        let says_product = catalogue.name(class).eq_ignore_ascii_case("product");
+        std::cmp::Reverse((count, says_product, catalogue.lineage(class).len()))
+    });
+    let best = classes.first()?.0;
+    let spell = |&(class, count): &(Node, usize)| format!("{} ({count})", catalogue.name(class));
+    Some(format!(
+        "{}; likely classes: {}. Load again with --class {:?}",
+        match individuals.len() {
+            1 => "1 individual is not known to be a product".into(),
+            count => format!("{count} individuals are not known to be products"),
+        },
+        classes.iter().take(8).map(spell).collect::<Vec<_>>().join(", "),
+        catalogue.name(best),
+    ))
+}

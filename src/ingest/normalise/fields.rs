@@ -1,0 +1,304 @@
+//! Reads the name, price, stock and attributes of one thing, and settles which source wins.
+
+use std::cmp::Reverse;
+
+use rayon::iter::Either;
+use rustc_hash::FxHashMap;
+
+use super::draft::Draft;
+use super::outline::Roles;
+use super::roles::Role;
+use super::values::{self, Availability};
+use crate::data::catalogue::{Attribute, Fact, Flags, KeyForm, Node, attribute_key};
+use crate::data::money::Money;
+use crate::data::rdf::vocab::rdfs;
+use crate::data::rdf::{Graph, Statement, TermId, iri};
+
+/// A single-valued field: the latest source wins, and within it the lowest rank, then the last said.
+struct Latest<T>(Option<((usize, Reverse<u8>), T)>);
+
+impl<T> Default for Latest<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T: Copy> Latest<T> {
+    fn offer(&mut self, source: usize, rank: u8, value: Option<T>) {
+        let weight = (source, Reverse(rank));
+        if let Some(value) = value.filter(|_| self.0.is_none_or(|held| held.0 <= weight)) {
+            self.0 = Some((weight, value));
+        }
+    }
+
+    fn value(&self) -> Option<T> {
+        self.0.map(|held| held.1)
+    }
+
+    fn source(&self) -> Option<usize> {
+        self.0.map(|held| held.0.0)
+    }
+}
+
+/// The terms of sale, which a product and an offer state alike.
+#[derive(Default)]
+struct Sale {
+    price: Latest<Money>,
+    stock: Latest<i32>,
+    availability: Latest<Availability>,
+}
+
+impl Sale {
+    fn read(&mut self, graph: &Graph, role: Role, object: TermId, source: usize) {
+        match role {
+            Role::Price(rank) => self.price.offer(source, rank, values::price(graph, object)),
+            Role::Stock => {
+                let stock = values::number(graph, object).map(|amount| amount.ceil() as i32);
+                self.stock.offer(source, 0, stock);
+            }
+            Role::Availability => {
+                self.availability.offer(source, 0, values::availability(graph, object))
+            }
+            _ => {}
+        }
+    }
+
+    /// A stated availability holds until a later source counts the stock.
+    fn is_sold_out(&self) -> bool {
+        match self.availability.value() {
+            Some(Availability::BackOrder) => false,
+            Some(stated) if self.availability.source() >= self.stock.source() => {
+                stated == Availability::SoldOut
+            }
+            _ => self.stock.value().is_some_and(|stock| stock <= 0),
+        }
+    }
+
+    /// Takes over the cheapest offer that can be ordered, where the product says nothing itself.
+    fn adopt_best(&mut self, graph: &Graph, roles: &Roles, offers: &[TermId]) {
+        const OFFER_RANK: u8 = 3;
+        let read = |&offer: &TermId| {
+            let mut sale = Self::default();
+            for &position in graph.positions(offer) {
+                let Statement { predicate, object, .. } = graph.statement(position as usize);
+                sale.read(
+                    graph,
+                    roles.of(graph, predicate),
+                    object,
+                    graph.source_of(position as usize),
+                );
+            }
+            sale
+        };
+        let order =
+            |sale: &Self| (sale.is_sold_out(), sale.price.value().is_none(), sale.price.value());
+        if let Some(best) = offers.iter().map(read).min_by_key(order) {
+            self.price.offer(best.price.source().unwrap_or(0), OFFER_RANK, best.price.value());
+            self.stock.offer(best.stock.source().unwrap_or(0), OFFER_RANK, best.stock.value());
+            let availability = best.availability;
+            self.availability.offer(
+                availability.source().unwrap_or(0),
+                OFFER_RANK,
+                availability.value(),
+            );
+        }
+    }
+}
+
+/// Gives a node its id and name, and records every way to call it.
+fn name(draft: &mut Draft, roles: &Roles, node: Node, positions: &[u32], own_label_first: bool) {
+    let term = draft.rows[node.index()].term;
+    let is_minted = draft.graph.terms.as_iri(term).is_some_and(iri::is_minted);
+    let (mut best, mut sku) = (None, None);
+    let (mut first_name, mut more_names) = (None, Vec::new());
+    for &position in positions {
+        let Statement { subject, predicate, object, .. } = draft.graph.statement(position as usize);
+        let role = roles.of(&draft.graph, predicate);
+        let is_key = matches!(
+            role,
+            Role::Name(_) | Role::OtherName | Role::Sku | Role::Alias | Role::Notation
+        );
+        if !is_key
+            || !draft.graph.terms.is_literal(object)
+            || draft.graph.terms.text(object).trim().is_empty()
+        {
+            continue;
+        }
+        match role {
+            Role::Name(rank) => {
+                let source = draft.graph.source_of(position as usize);
+                let rank = values::name_rank(&draft.graph, object, rank);
+                let weight = (own_label_first && subject == term, rank < 8, source, Reverse(rank));
+                if best.is_none_or(|(held, _)| held < weight) {
+                    best = Some((weight, object));
+                }
+                more_names.extend(first_name.replace(object));
+            }
+            Role::OtherName => more_names.push(object),
+            Role::Sku if !is_minted && sku.is_none() => sku = Some(object),
+            _ => draft.call(node, object, KeyForm::Alias),
+        }
+    }
+    let row = &mut draft.rows[node.index()];
+    row.id = sku.unwrap_or(row.id);
+    row.name = best.map_or(TermId::NONE, |(_, name)| name);
+    let (id, shown) = (row.id, row.name);
+    draft.call(node, id, KeyForm::Id);
+    for name in more_names.into_iter().chain(first_name) {
+        draft.call(node, name, if name == shown { KeyForm::Name } else { KeyForm::OtherName });
+    }
+    let others = draft.other_terms.get(&node).cloned().unwrap_or_default();
+    let own = (!is_minted && !draft.graph.terms.is_blank(term)).then_some(term);
+    others.into_iter().chain(own).for_each(|term| draft.call(node, term, KeyForm::Alias));
+}
+
+/// Names a class, and leaves in `positions` the statements about it.
+pub fn name_class(draft: &mut Draft, roles: &Roles, class: Node, positions: &mut Vec<u32>) {
+    draft.positions(class, positions);
+    name(draft, roles, class, positions, true);
+}
+
+/// Reads products, one at a time.
+pub struct ProductReader<'a> {
+    roles: &'a Roles,
+    /// The offers that point at a thing; those it points at are found from its own statements.
+    offers: FxHashMap<TermId, Vec<TermId>>,
+    attributes: FxHashMap<TermId, Attribute>,
+    /// The literal that stands for an individual as a value.
+    wordings: FxHashMap<TermId, Option<TermId>>,
+    positions: Vec<u32>,
+}
+
+impl<'a> ProductReader<'a> {
+    pub fn new(roles: &'a Roles, goods: &[(TermId, TermId)]) -> Self {
+        let mut counts = FxHashMap::<TermId, usize>::default();
+        let mut goods = goods.to_vec();
+        goods.sort_unstable();
+        goods.dedup();
+        goods.iter().for_each(|&(offer, _)| *counts.entry(offer).or_default() += 1);
+        let mut offers = FxHashMap::<_, Vec<_>>::default();
+        // The price of a bundle is not the price of any one thing in it.
+        for &(offer, good) in goods.iter().filter(|(offer, _)| counts[offer] == 1) {
+            offers.entry(good).or_default().push(offer);
+        }
+        let (attributes, wordings) = Default::default();
+        Self { roles, offers, attributes, wordings, positions: Vec::new() }
+    }
+
+    pub fn read(&mut self, draft: &mut Draft, node: Node) {
+        let mut positions = std::mem::take(&mut self.positions);
+        draft.positions(node, &mut positions);
+        drop_superseded(draft, self.roles, &mut positions);
+        name(draft, self.roles, node, &positions, false);
+        let mut offers = self.offers.remove(&draft.rows[node.index()].term).unwrap_or_default();
+        let others = draft.other_terms.get(&node).into_iter().flatten();
+        offers.extend(others.filter_map(|term| self.offers.remove(term)).flatten());
+        let (mut sale, mut year, mut hidden) =
+            (Sale::default(), Latest::default(), Latest::default());
+        for &position in &positions {
+            let graph = &draft.graph;
+            let Statement { predicate, object, .. } = graph.statement(position as usize);
+            let source = graph.source_of(position as usize);
+            match self.roles.of(graph, predicate) {
+                Role::Year => year.offer(source, 0, values::year(graph, object)),
+                Role::Hidden => hidden.offer(source, 0, Some(values::is_true(graph, object))),
+                Role::Offers => {
+                    // An aggregate offer may list the offers it sums up.
+                    let is_offer =
+                        |s: &Statement| self.roles.of(graph, s.predicate) == Role::Offers;
+                    offers.extend(
+                        graph.about(object).filter(is_offer).map(|s| s.object).chain([object]),
+                    );
+                }
+                Role::Attribute => self.read_attribute(draft, node, predicate, object),
+                Role::Property => read_property(draft, node, object),
+                role => sale.read(graph, role, object, source),
+            }
+        }
+        sale.adopt_best(&draft.graph, self.roles, &offers);
+        let row = &mut draft.rows[node.index()];
+        row.set_price(sale.price.value());
+        row.set_stock(sale.stock.value());
+        row.set_year(year.value());
+        row.flags.set(Flags::SOLD_OUT, sale.is_sold_out());
+        row.flags
+            .set(Flags::BACK_ORDER, sale.availability.value() == Some(Availability::BackOrder));
+        row.flags.set(Flags::HIDDEN, hidden.value() == Some(true));
+        self.positions = positions;
+    }
+
+    fn read_attribute(&mut self, draft: &mut Draft, node: Node, predicate: TermId, object: TermId) {
+        let value = if draft.graph.terms.is_literal(object) {
+            Some(object).filter(|&literal| !draft.graph.terms.text(literal).is_empty())
+        } else {
+            *self.wordings.entry(object).or_insert_with(|| {
+                let wording = values::wording(&draft.graph, self.roles, object)?;
+                Some(draft.graph.terms.string(&wording))
+            })
+        };
+        let Some(value) = value else { return };
+        let attribute = *self.attributes.entry(predicate).or_insert_with(|| {
+            let graph = &draft.graph;
+            let iri = graph.terms.text(predicate);
+            let header = graph.objects(predicate, rdfs::LABEL).next();
+            let header = header.filter(|_| iri.starts_with(iri::ATTRIBUTE));
+            let name: String =
+                header.map_or_else(|| iri::local_name(iri).into(), |h| graph.terms.text(h).into());
+            draft.attribute(&name)
+        });
+        draft.facts.push((node, Fact { attribute, value }));
+    }
+}
+
+fn read_property(draft: &mut Draft, node: Node, property: TermId) {
+    let name = values::field(&draft.graph, property, &["name", "propertyid"]);
+    if let Some((name, value)) = name.zip(values::quantity(&draft.graph, property)) {
+        let name = draft.graph.terms.text(name).to_owned();
+        let fact =
+            Fact { attribute: draft.attribute(&name), value: draft.graph.terms.string(&value) };
+        draft.facts.push((node, fact));
+    }
+}
+
+/// Sets aside the fields and table columns that a later source states again.
+fn drop_superseded(draft: &mut Draft, roles: &Roles, positions: &mut Vec<u32>) {
+    let graph = &draft.graph;
+    let source = |position: &u32| graph.source_of(*position as usize);
+    if positions.first().map(source) == positions.last().map(source) {
+        return;
+    }
+    let predicate =
+        |position: &u32| graph.terms.text(graph.statement(*position as usize).predicate);
+    let key = |position: &u32| attribute_key(&iri::local_name(predicate(position)));
+    let is_column = |position: &&u32| predicate(position).starts_with(iri::ATTRIBUTE);
+    let columns: Vec<_> = positions.iter().filter(is_column).map(key).collect();
+    // A column stands for an ontology's property of the same name too.
+    let slot = |position: &u32| {
+        let Statement { predicate, object, .. } = graph.statement(*position as usize);
+        match roles.of(graph, predicate) {
+            Role::Name(_)
+            | Role::Price(_)
+            | Role::Stock
+            | Role::Availability
+            | Role::Year
+            | Role::Hidden => Some(Either::Left((predicate, values::language(graph, object)))),
+            Role::Attribute => {
+                let key = key(position);
+                columns.iter().position(|column| *column == key).map(Either::Right)
+            }
+            _ => None,
+        }
+    };
+    let latest: FxHashMap<_, _> =
+        positions.iter().filter_map(|at| Some((slot(at)?, source(at)))).collect();
+    let role = |at: &u32| roles.of(graph, graph.statement(*at as usize).predicate);
+    let counted = positions.iter().filter(|at| role(at) == Role::Stock).map(source).max();
+    let is_stale = |at: &mut u32| {
+        let stated = || values::availability(graph, graph.statement(*at as usize).object);
+        let recounted = role(at) == Role::Availability
+            && counted > Some(source(at))
+            && stated() != Some(Availability::BackOrder);
+        recounted || slot(at).is_some_and(|slot| latest[&slot] > source(at))
+    };
+    draft.superseded.extend(positions.extract_if(.., is_stale));
+}

@@ -1,0 +1,74 @@
+//! The one stage that turns OWL, SKOS, schema.org, paths and codes into a [`Catalogue`].
+//!
+//! It yields only direct edges, since a closure would flatten the degrees. It cannot fail: what is
+//! doubtful is kept as well as it can be, and `validate` reports it.
+
+mod categories;
+mod classes;
+mod dataset;
+mod doubts;
+mod draft;
+mod fields;
+mod links;
+mod outline;
+mod overlay;
+mod products;
+mod roles;
+mod twins;
+mod values;
+mod variants;
+
+use rayon::prelude::*;
+
+pub use classes::is_reference;
+pub use dataset::{quads, quads_deriving};
+pub use doubts::doubts;
+pub use overlay::apply;
+pub use roles::is_standard;
+
+use crate::data::catalogue::Catalogue;
+use crate::data::rdf::{Graph, TermId};
+use crate::data::source::OrderedProduct;
+use crate::ingest::reasoner;
+
+pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
+    let (mut outline, (inferred, triples)) = rayon::join(
+        || outline::Outline::new(&graph),
+        || (reason::infer(&graph), distinct_triples(&graph)),
+    );
+    outline.parents.extend(inferred.subclasses);
+    outline.types.extend(inferred.types.into_iter().map(|(thing, class)| (thing, class, NOWHERE)));
+
+    let mut draft = draft::Draft::new(graph);
+    draft.superseded.append(&mut outline.derived);
+    classes::add(&mut draft, &outline);
+    draft.index_names();
+    links::add_parents(&mut draft, &outline);
+    draft.index_names();
+    let mut reader = fields::ProductReader::new(&outline.roles, &outline.goods);
+    products::add(&mut draft, &outline, &mut reader);
+    variants::group(&mut draft, &outline);
+    products::add_ordered(&mut draft, &mut reader, &twins::spelt_once(ordered));
+    products::imply_prices(&mut draft);
+    links::resolve_references(&mut draft);
+    links::add_needs(&mut draft, &outline);
+    links::add_merchant_rules(&mut draft, &outline);
+    drop(reader);
+    drop(outline);
+    dataset::intern_vocabulary(&mut draft.graph.terms);
+    draft.finish(triples)
+}
+
+/// The position of a link that no single statement gives.
+const NOWHERE: u32 = u32::MAX;
+
+fn distinct_triples(graph: &Graph) -> usize {
+    let count = |said: &mut Vec<_>, subject| {
+        said.clear();
+        said.extend(graph.about(TermId(subject)).map(|s| (s.predicate, s.object)));
+        said.sort_unstable();
+        said.dedup();
+        said.len()
+    };
+    (0..graph.terms.len() as u32).into_par_iter().map_init(Vec::new, count).sum()
+}

@@ -1,0 +1,126 @@
+//! Applies a live write to a catalogue in place, as the next checkpoint will from its triples.
+
+use crate::data::catalogue::{
+    Attribute, Catalogue, Fact, Flags, Key, KeyForm, Kind, MerchantRule, Node, Prefer, Row,
+};
+use crate::data::edit::{Edit, Field, NeedState};
+use crate::data::rdf::iri;
+
+/// Returns false when the edit names something that only a rebuild can add, such as a new class.
+pub fn apply(catalogue: &mut Catalogue, edit: &Edit) -> bool {
+    let find = |name: &str| Some(catalogue.group(catalogue.try_find(name, Prefer::Class).ok()??));
+    match edit {
+        Edit::Product { id, field } => set_field(catalogue, id, field).is_some(),
+        Edit::Need { from, to, state } => {
+            let Some((from, to)) = find(from).zip(find(to)) else { return false };
+            let needs = catalogue.needs.row_mut(from.index());
+            let before = needs.len();
+            set_member(needs, to, *state != NeedState::Removed);
+            catalogue.counts.0.needs = catalogue.counts.needs + needs.len() - before;
+            set_member(
+                catalogue.optional_needs.row_mut(from.index()),
+                to,
+                *state == NeedState::Optional,
+            );
+            true
+        }
+        Edit::Rule { target, treatment } => {
+            let Some(target) = find(target) else { return false };
+            let rules = &mut catalogue.merchant_rules.0;
+            rules.retain(|rule| rule.target() != target);
+            rules.extend(treatment.map(|treatment| MerchantRule::new(target, treatment)));
+            rules.sort_unstable_by_key(MerchantRule::target);
+            true
+        }
+    }
+}
+
+fn set_member(sorted: &mut Vec<Node>, node: Node, present: bool) {
+    match (sorted.binary_search(&node), present) {
+        (Err(place), true) => sorted.insert(place, node),
+        (Ok(place), false) => drop(sorted.remove(place)),
+        _ => {}
+    }
+}
+
+fn create(catalogue: &mut Catalogue, id: &str) -> Node {
+    let node = Node(catalogue.len() as u32);
+    let term = catalogue.graph.terms.iri(&iri::mint(iri::PRODUCT, id));
+    catalogue.overlay.rows.insert(node, Row::new(Kind::Product, term));
+    catalogue.overlay.added += 1;
+    catalogue.overlay.keys.push(Key::new(&catalogue.graph.terms, node, term, KeyForm::Id));
+    catalogue.counts.0.products += 1;
+    node
+}
+
+fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
+    let node = match catalogue.product_with_id(id) {
+        None if *field == Field::Created => create(catalogue, id),
+        found => found?,
+    };
+    let (mut row, group) = (catalogue.row(node), catalogue.group(node));
+    match field {
+        Field::Created => [Flags::FROM_ORDERS, Flags::UNLISTED]
+            .into_iter()
+            .for_each(|flag| row.flags.set(flag, false)),
+        Field::Name(name) => {
+            row.name = catalogue.graph.terms.string(name);
+            catalogue.overlay.keys.push(Key::new(
+                &catalogue.graph.terms,
+                node,
+                row.name,
+                KeyForm::Name,
+            ));
+        }
+        Field::Price(price) => row.set_price(Some(*price)),
+        Field::Year(year) => row.set_year(Some(*year)),
+        Field::Hidden(hidden) => row.flags.set(Flags::HIDDEN, *hidden),
+        Field::Stock(stock) => {
+            row.set_stock(Some(*stock));
+            row.flags.set(Flags::SOLD_OUT, *stock <= 0 && !row.flags.has(Flags::BACK_ORDER));
+        }
+        // A family's classes and attributes are a union, which only a rebuild can take apart.
+        Field::Categories(_) | Field::Attribute(..) if !catalogue.variants(group).is_empty() => {
+            return None;
+        }
+        Field::Categories(cells) => set_classes(catalogue, node, cells)?,
+        Field::Attribute(name, values) => set_attribute(catalogue, node, name, values),
+    }
+    catalogue.overlay.rows.insert(node, row);
+    if !catalogue.variants(group).is_empty() {
+        let mut summary = catalogue.row(group);
+        summary.summarise(catalogue.variants(group).iter().map(|&variant| catalogue.row(variant)));
+        catalogue.overlay.rows.insert(group, summary);
+    }
+    Some(())
+}
+
+fn set_classes(catalogue: &mut Catalogue, product: Node, cells: &[String]) -> Option<()> {
+    let class = |cell: &String| {
+        catalogue.try_find(cell, Prefer::Class).ok()?.filter(|&node| catalogue.is_class(node))
+    };
+    let mut classes: Vec<Node> = cells.iter().map(class).collect::<Option<_>>()?;
+    classes.sort_unstable();
+    classes.dedup();
+    for old in std::mem::replace(catalogue.parents.row_mut(product.index()), classes.clone()) {
+        set_member(catalogue.members.row_mut(old.index()), product, false);
+    }
+    for new in classes {
+        set_member(catalogue.members.row_mut(new.index()), product, true);
+    }
+    Some(())
+}
+
+fn set_attribute(catalogue: &mut Catalogue, product: Node, name: &str, values: &[String]) {
+    let attribute = catalogue.find_attribute(name).unwrap_or_else(|_| {
+        catalogue.attributes.0.push(name.into());
+        Attribute(catalogue.attribute_count() as u32 - 1)
+    });
+    let facts = catalogue.facts.row_mut(product.index());
+    facts.retain(|fact| fact.attribute != attribute);
+    facts.extend(
+        values.iter().map(|value| Fact { attribute, value: catalogue.graph.terms.string(value) }),
+    );
+    facts.sort_unstable();
+    facts.dedup();
+}

@@ -1,0 +1,172 @@
+//! Reads numbers, availability and text out of literals and the small nodes that wrap them.
+
+use oxigraph::model::TermRef;
+
+use super::outline::Roles;
+use super::roles::Role;
+use crate::data::catalogue::attribute_key;
+use crate::data::money::Money;
+use crate::data::rdf::{Graph, TermId, iri};
+
+/// How deep a value may be wrapped: offer, price specification, number.
+const WRAPPINGS: usize = 3;
+
+/// The first object of `node` under a predicate with one of these names, in their order.
+pub fn field(graph: &Graph, node: TermId, keys: &[&str]) -> Option<TermId> {
+    let place = |predicate| {
+        let key = attribute_key(&iri::local_name(graph.terms.text(predicate)));
+        keys.iter().position(|wanted| *wanted == key)
+    };
+    graph
+        .about(node)
+        .filter_map(|s| Some((place(s.predicate)?, s.object)))
+        .min()
+        .map(|found| found.1)
+}
+
+/// The literal itself, or the one that a price or quantity node holds.
+fn unwrapped(graph: &Graph, mut term: TermId) -> Option<TermId> {
+    const VALUES: [&str; 13] = [
+        "price",
+        "currencyvalue",
+        "value",
+        "valuefloat",
+        "valueinteger",
+        "amount",
+        "pricevalue",
+        "ratingvalue",
+        "minprice",
+        "mincurrencyvalue",
+        "minvalue",
+        "minvaluefloat",
+        "minvalueinteger",
+    ];
+    for _ in 0..WRAPPINGS {
+        if graph.terms.is_literal(term) {
+            return Some(term);
+        }
+        term = field(graph, term, &VALUES)?;
+    }
+    None
+}
+
+pub fn number(graph: &Graph, term: TermId) -> Option<f64> {
+    let text = graph.terms.text(unwrapped(graph, term)?).trim();
+    let plain = || text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-');
+    let value = text.parse().ok().or_else(|| {
+        // "$1,299.00" and "12,50 €": a comma is decimal unless three digits follow it.
+        let (whole, last) = plain().rsplit_once([',', '.']).unwrap_or((plain(), ""));
+        let is_grouping = last.len() == 3 && plain().as_bytes()[whole.len()] == b',';
+        let point = if is_grouping { "" } else { "." };
+        format!("{}{point}{last}", whole.replace([',', '.', ' '], "")).parse().ok()
+    });
+    value.filter(|value: &f64| value.is_finite())
+}
+
+/// `None` for a delivery charge, a payment fee or a struck-out list price.
+pub fn price(graph: &Graph, term: TermId) -> Option<Money> {
+    let is_other = graph.about(term).any(|s| {
+        let object = graph.terms.text(s.object);
+        ["ChargeSpecification", "StrikethroughPrice", "ListPrice"]
+            .iter()
+            .any(|end| object.ends_with(end))
+            || graph.terms.text(s.predicate).ends_with("isListPrice") && object == "true"
+    });
+    if is_other { None } else { Money::from_f64(number(graph, term)?) }
+}
+
+pub fn year(graph: &Graph, term: TermId) -> Option<i32> {
+    let text = graph.terms.text(unwrapped(graph, term)?);
+    text.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4)?.parse().ok()
+}
+
+pub fn is_true(graph: &Graph, term: TermId) -> bool {
+    matches!(graph.terms.text(term).trim(), "true" | "1")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Availability {
+    InStock,
+    BackOrder,
+    SoldOut,
+}
+
+pub fn availability(graph: &Graph, term: TermId) -> Option<Availability> {
+    match attribute_key(&iri::local_name(graph.terms.text(term))).as_str() {
+        "instock"
+        | "limitedavailability"
+        | "onlineonly"
+        | "instoreonly"
+        | "available"
+        | "true"
+        | "yes"
+        | "1" => Some(Availability::InStock),
+        "backorder" | "preorder" | "presale" | "madetoorder" => Some(Availability::BackOrder),
+        "outofstock" | "soldout" | "discontinued" | "reserved" | "unavailable" | "false" | "no"
+        | "0" => Some(Availability::SoldOut),
+        _ => None,
+    }
+}
+
+/// The language tag of a literal, or an empty string.
+pub fn language(graph: &Graph, term: TermId) -> &str {
+    match graph.terms.get(term) {
+        TermRef::Literal(literal) => literal.language().unwrap_or_default(),
+        _ => "",
+    }
+}
+
+/// Orders the names of one source: English or untagged first, then by the rank of the predicate.
+pub fn name_rank(graph: &Graph, name: TermId, rank: u8) -> u8 {
+    let language = language(graph, name);
+    rank + if language.is_empty() || language.split('-').next() == Some("en") { 0 } else { 8 }
+}
+
+/// What an individual or a quantity node says when it is the value of an attribute.
+pub fn wording(graph: &Graph, roles: &Roles, node: TermId) -> Option<String> {
+    if let Some(quantity) = quantity(graph, node) {
+        return Some(quantity);
+    }
+    let names = graph.about(node).filter_map(|s| match roles.of(graph, s.predicate) {
+        Role::Name(rank) => Some((name_rank(graph, s.object, rank), s.object)),
+        _ => None,
+    });
+    let name = names.min().map(|name| graph.terms.text(name.1).to_owned());
+    name.or_else(|| Some(iri::local_name(graph.terms.as_iri(node)?).into_owned()))
+}
+
+/// The value of a node with its unit, such as "280 g".
+pub fn quantity(graph: &Graph, node: TermId) -> Option<String> {
+    /// UN/CEFACT Recommendation 20, which schema.org and GoodRelations use.
+    const UNITS: [(&str, &str); 22] = [
+        ("C62", ""),
+        ("H87", ""),
+        ("GRM", "g"),
+        ("KGM", "kg"),
+        ("MGM", "mg"),
+        ("LBR", "lb"),
+        ("ONZ", "oz"),
+        ("MMT", "mm"),
+        ("CMT", "cm"),
+        ("MTR", "m"),
+        ("INH", "in"),
+        ("FOT", "ft"),
+        ("MLT", "ml"),
+        ("LTR", "l"),
+        ("WTT", "W"),
+        ("KWT", "kW"),
+        ("VLT", "V"),
+        ("HTZ", "Hz"),
+        ("MHZ", "MHz"),
+        ("A86", "GHz"),
+        ("4L", "MB"),
+        ("E34", "GB"),
+    ];
+    // A thing that has a price, such as another product, is no quantity.
+    field(graph, node, &["price"]).is_none().then_some(())?;
+    let value = graph.terms.text(unwrapped(graph, node)?);
+    let unit = field(graph, node, &["unitcode", "unitofmeasurement", "unittext", "unit"]);
+    let unit = unit.map(|unit| iri::local_name(graph.terms.text(unit))).unwrap_or_default();
+    let symbol = UNITS.iter().find(|known| known.0 == unit).map_or(&*unit, |known| known.1);
+    Some(format!("{value} {symbol}").trim_end().to_owned())
+}

@@ -1,0 +1,5 @@
+//! Work on triples: SPARQL, validation and export.
+
+pub mod export;
+pub mod sparql;
+pub mod validate;

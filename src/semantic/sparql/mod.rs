@@ -1,0 +1,189 @@
+//! SPARQL over the view, by Oxigraph's evaluator. `SERVICE` has no handler, so it calls nothing.
+
+mod bind;
+mod dataset;
+mod degrees;
+mod function;
+mod paths;
+mod results;
+
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use oxigraph::model::{NamedNode, Term, Variable};
+use spareval::{QueryEvaluationError, QueryEvaluator, QueryResults};
+use spargebra::algebra::QueryDataset;
+use spargebra::term::GroundTerm;
+use spargebra::{Query, SparqlParser};
+
+pub use bind::{bind, operands};
+pub use dataset::{Dataset, Held};
+pub use results::ResultFormat;
+
+use crate::data::catalogue::Catalogue;
+use crate::data::rdf::{Index, vocab};
+
+static QUERIES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/queries");
+
+/// The parser recurses on brackets and chains of operators, so both are bounded.
+const LONGEST_QUERY: usize = 1 << 20;
+const DEEPEST_NESTING: usize = 100;
+/// Enough for the longest query; only the pages that are used take memory.
+const STACK_BYTES: usize = 1 << 30;
+
+/// A query that cannot be parsed or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum QueryError {
+    /// The text is not a SPARQL 1.1 query.
+    #[error("the query is not valid SPARQL: {0}")]
+    Syntax(String),
+    /// The text is an update.
+    #[error(
+        "SPARQL Update is not supported; change the files and load them again, or write through the API"
+    )]
+    Update,
+    /// The text is past a limit.
+    #[error("the query is over 1 MiB long or nests brackets more than {DEEPEST_NESTING} deep")]
+    TooLarge,
+    /// The query asks for a remote service.
+    #[error("SERVICE is not supported: goeswith makes no network call for a query")]
+    Service,
+    /// Evaluation failed.
+    #[error("the query failed: {0}")]
+    Evaluation(String),
+    /// The format does not fit the form of the query.
+    #[error("{0}")]
+    Format(&'static str),
+    /// The results cannot be written.
+    #[error("cannot write the results: {0}")]
+    Write(#[from] std::io::Error),
+}
+
+impl From<QueryEvaluationError> for QueryError {
+    fn from(error: QueryEvaluationError) -> Self {
+        match error {
+            QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => {
+                Self::Service
+            }
+            other => Self::Evaluation(other.to_string()),
+        }
+    }
+}
+
+/// The text of a query in `queries/`, by its name with or without `.rq`.
+pub fn built_in(name: &str) -> Option<&'static str> {
+    QUERIES.get_file(format!("{}.rq", name.trim_end_matches(".rq")))?.contents_utf8()
+}
+
+pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+    QUERIES.files().filter_map(|file| file.path().file_stem()?.to_str())
+}
+
+/// Parses a query, with the common prefixes declared. Call it inside [`with_deep_stack`].
+pub fn parse(text: &str) -> Result<Query, QueryError> {
+    let mut depths = text.bytes().scan(0usize, |depth, byte| {
+        *depth = match byte {
+            b'(' | b'{' | b'[' => *depth + 1,
+            b')' | b'}' | b']' => depth.saturating_sub(1),
+            _ => *depth,
+        };
+        Some(*depth)
+    });
+    if text.len() > LONGEST_QUERY || depths.any(|depth| depth > DEEPEST_NESTING) {
+        return Err(QueryError::TooLarge);
+    }
+    let declare =
+        |parser: SparqlParser, (prefix, iri): &(&str, &str)| parser.with_prefix(*prefix, *iri);
+    let parser = || {
+        (SparqlParser::new().with_base_iri("urn:goeswith:query/"))
+            .and_then(|parser| vocab::PREFIXES.iter().try_fold(parser, declare))
+            .expect("the built-in prefixes are valid")
+    };
+    parser().parse_query(text).map_err(|error| match parser().parse_update(text) {
+        Ok(update) if !update.operations.is_empty() => QueryError::Update,
+        _ => QueryError::Syntax(error.to_string()),
+    })
+}
+
+/// Replaces the query's `FROM` and `FROM NAMED`, if any graph is given.
+pub fn choose_graphs(
+    query: &mut Query,
+    default: &[String],
+    named: &[String],
+) -> Result<(), QueryError> {
+    let (Query::Select { dataset, .. }
+    | Query::Construct { dataset, .. }
+    | Query::Describe { dataset, .. }
+    | Query::Ask { dataset, .. }) = query;
+    let iris = |names: &[String]| {
+        let iri = |name| {
+            NamedNode::new(name)
+                .map_err(|error| QueryError::Syntax(format!("the graph {name:?}: {error}")))
+        };
+        names.iter().map(iri).collect::<Result<Vec<_>, _>>()
+    };
+    if !default.is_empty() || !named.is_empty() {
+        *dataset = Some(QueryDataset { default: iris(default)?, named: Some(iris(named)?) });
+    }
+    Ok(())
+}
+
+/// Runs `work` on a stack that no query within the limits can overflow.
+pub fn with_deep_stack<T: Send>(text_length: usize, work: impl FnOnce() -> T + Send) -> T {
+    /// Shorter queries fit any thread's stack, and starting a thread would be most of their cost.
+    const SHORT: usize = 600;
+    if text_length <= SHORT && !cfg!(debug_assertions) {
+        return work();
+    }
+    let stack = (text_length * 4096).clamp(64 << 20, STACK_BYTES);
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
+        thread
+            .expect("a thread can be started")
+            .join()
+            .unwrap_or_else(|damage| std::panic::resume_unwind(damage))
+    })
+}
+
+/// A catalogue's triples, ready to be queried, with `gw:degree`.
+pub struct Endpoint<'a> {
+    catalogue: &'a Catalogue,
+    dataset: Dataset<'a>,
+    evaluator: QueryEvaluator,
+}
+
+impl<'a> Endpoint<'a> {
+    pub fn new(catalogue: &'a Arc<Catalogue>, index: &'a Index) -> Self {
+        let dataset = Dataset { terms: &catalogue.graph().terms, index };
+        Self {
+            catalogue,
+            dataset,
+            evaluator: function::with_degree(QueryEvaluator::new(), catalogue),
+        }
+    }
+
+    /// Runs a query. A variable that is given more than once takes each value in turn.
+    pub fn run(
+        &self,
+        mut query: Query,
+        bindings: &[(Variable, Term)],
+    ) -> Result<QueryResults<'a>, QueryError> {
+        let mut variables: Vec<_> = bindings.iter().map(|binding| &binding.0).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        for variable in variables {
+            let values = bindings.iter().filter(|binding| binding.0 == *variable);
+            let ground = values.map(|(_, value)| GroundTerm::try_from(value.clone()));
+            // A blank node has no constant form.
+            let ground = ground.collect::<Result<Vec<_>, ()>>().map_err(|()| {
+                QueryError::Evaluation(format!(
+                    "{variable} is a blank node, which SPARQL cannot name; give it an IRI"
+                ))
+            })?;
+            bind(&mut query, variable, &ground);
+        }
+        let dataset = paths::WithPaths::new(self.dataset, &mut query);
+        Ok(self.evaluator.prepare(&query).execute(dataset)?)
+    }
+}
