@@ -21,7 +21,7 @@ mod simulator;
 mod suggest;
 mod upkeep;
 mod validate;
-mod view;
+pub(crate) mod view;
 mod weighting;
 mod write;
 

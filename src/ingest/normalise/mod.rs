@@ -34,7 +34,7 @@ use crate::ingest::reasoner;
 pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
     let (mut outline, (inferred, triples)) = rayon::join(
         || outline::Outline::new(&graph),
-        || (reason::infer(&graph), distinct_triples(&graph)),
+        || (reasoner::infer(&graph), distinct_triples(&graph)),
     );
     outline.parents.extend(inferred.subclasses);
     outline.types.extend(inferred.types.into_iter().map(|(thing, class)| (thing, class, NOWHERE)));

@@ -11,11 +11,12 @@ pub fn check(findings: &mut Findings, checked: &mut Checked) {
         let node = catalogue.node_of(term).filter(|_| is_reference(graph, term));
         node.map_or(term, |node| catalogue.term(node))
     };
-    let audit = reason::audit(graph, &resolve, reason::allowance(graph));
+    let audit = reasoner::audit(graph, &resolve, reasoner::allowance(graph));
     checked.axioms = audit.axioms;
     checked.not_reasoned_over = audit.skipped.into_iter().map(String::from).collect();
     for found in audit.contradictions {
-        let name = found.focus.map_or("everything".into(), |focus| reason::term_text(graph, focus));
+        let name =
+            found.focus.map_or("everything".into(), |focus| reasoner::term_text(graph, focus));
         let (code, message) = match found.is_class {
             true => (
                 code::UNSATISFIABLE_CLASS,
@@ -28,7 +29,7 @@ pub fn check(findings: &mut Findings, checked: &mut Checked) {
         };
         let cause = |&position: &usize| {
             let (file, line) = collect::place(graph, Some(position));
-            Cause { axiom: reason::axiom_text(graph, position), file, line }
+            Cause { axiom: reasoner::axiom_text(graph, position), file, line }
         };
         let own = found
             .causes
