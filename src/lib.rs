@@ -36,6 +36,7 @@ pub use data::catalogue::{Kind, LookupError, Treatment};
 pub use data::edit::NeedState;
 pub use data::field::{FieldError, FieldProblem};
 pub use data::money::{Money, ParseMoneyError};
+pub use data::progress::Progress;
 pub use engine::*;
 pub use ingest::import::{
     ColumnUse, DateOrder, DecimalMark, ImportError, ImportOptions, Input, TableKind,

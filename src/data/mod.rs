@@ -6,6 +6,7 @@ pub mod edit;
 pub mod field;
 pub mod history;
 pub mod money;
+pub mod progress;
 pub mod rdf;
 pub mod source;
 pub mod unspsc;

@@ -1,10 +1,10 @@
 //! Files that have been read but not stored, and the example shops built into the binary.
 
 use include_dir::{Dir, include_dir};
-use indicatif::ProgressBar;
 
 use super::Error;
 use crate::data::catalogue::LookupError;
+use crate::data::progress::Progress;
 use crate::ingest::import::{self, ColumnUse, ImportOptions, Imported, Input};
 
 static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");
@@ -59,19 +59,19 @@ impl Files {
         paths: impl IntoIterator<Item = impl Into<std::path::PathBuf>>,
     ) -> Result<Self, Error> {
         let inputs: Vec<_> = paths.into_iter().map(|path| Input::Path(path.into())).collect();
-        Self::read_with(&inputs, &ImportOptions::default(), &ProgressBar::hidden())
+        Self::read_with(&inputs, &ImportOptions::default(), &Progress::default())
     }
 
     /// Reads a built-in example shop: `supermarket`, `office` or `pc-shop`.
     pub fn example(name: &str) -> Result<Self, Error> {
-        Self::read_with(&example(name)?, &ImportOptions::default(), &ProgressBar::hidden())
+        Self::read_with(&example(name)?, &ImportOptions::default(), &Progress::default())
     }
 
     /// Reads any inputs, with options for what a file does not say itself.
     pub fn read_with(
         inputs: &[Input],
         options: &ImportOptions,
-        progress: &ProgressBar,
+        progress: &Progress,
     ) -> Result<Self, Error> {
         Ok(Self { imported: import::read(inputs, options, progress)? })
     }

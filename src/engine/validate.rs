@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
-use indicatif::ProgressBar;
 use serde::Deserialize;
 
 use super::{Engine, Error, Files};
 use crate::data::catalogue::{Catalogue, LookupError};
+use crate::data::progress::Progress;
 use crate::data::rdf::vocab::PREFIXES;
 use crate::data::wire;
 use crate::ingest::import::{ImportOptions, Input};
@@ -73,7 +73,7 @@ impl Engine {
         let shapes = match inputs.is_empty() {
             true => None,
             false => {
-                Some(Files::read_with(&inputs, &ImportOptions::default(), &ProgressBar::hidden())?)
+                Some(Files::read_with(&inputs, &ImportOptions::default(), &Progress::default())?)
             }
         };
         self.validate_with(request, shapes.as_ref())

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use goeswith::{Engine, Files, Input};
+use goeswith::{Engine, Files, Input, Progress};
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_goeswith");
@@ -139,7 +139,7 @@ pub fn engine_of(files: &[(&str, &str)]) -> Engine {
     };
     let inputs: Vec<_> = files.iter().map(input).collect();
     Engine::from_files(
-        Files::read_with(&inputs, &Default::default(), &indicatif::ProgressBar::hidden()).unwrap(),
+        Files::read_with(&inputs, &Default::default(), &Progress::default()).unwrap(),
     )
 }
 

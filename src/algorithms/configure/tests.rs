@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::fmt::Write;
 
-use indicatif::ProgressBar;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
+use crate::data::progress::Progress;
 use crate::{ConfigureRequest, Engine, Files, ImportOptions, Input, Money};
 
 /// Class 0 is what is configured. Class 5 is a subclass of class 1.
@@ -277,7 +277,7 @@ fn the_search_agrees_with_trying_every_set_of_parts() {
         };
         let inputs: Vec<_> = tables.iter().enumerate().map(input).collect();
         let engine = Engine::from_files(
-            Files::read_with(&inputs, &ImportOptions::default(), &ProgressBar::hidden()).unwrap(),
+            Files::read_with(&inputs, &ImportOptions::default(), &Progress::default()).unwrap(),
         );
         let with = random.random_bool(0.3).then(|| random.random_range(0..shop.products.len()));
         let builds = shop.builds(with);

@@ -11,12 +11,12 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use indicatif::ProgressBar;
 use regex::bytes::Regex;
 use tempfile::TempPath;
 
 use super::error::{Fault, Result};
 use super::limits;
+use crate::data::progress::Progress;
 
 /// How much of a file tells its kind.
 const HEAD: usize = 64 << 10;
@@ -37,12 +37,12 @@ pub struct Content {
     is_gzip: bool,
     /// `None` for UTF-8, which passes through so that a stray byte is reported and not replaced.
     encoding: Option<&'static Encoding>,
-    progress: ProgressBar,
+    progress: Progress,
     furthest: AtomicU64,
 }
 
 impl Content {
-    pub fn of_file(path: &Path, progress: &ProgressBar) -> Result<Self> {
+    pub fn of_file(path: &Path, progress: &Progress) -> Result<Self> {
         let metadata = path.metadata()?;
         if !metadata.is_file() {
             return Self::of_stream(File::open(path)?, progress);
@@ -50,17 +50,17 @@ impl Content {
         Self::new(Place::File(path.into()), metadata.len(), progress)
     }
 
-    pub fn of_stream(mut stream: impl Read, progress: &ProgressBar) -> Result<Self> {
+    pub fn of_stream(mut stream: impl Read, progress: &Progress) -> Result<Self> {
         let mut spool = tempfile::NamedTempFile::new()?;
         let size = io::copy(&mut stream, &mut spool)?;
         Self::new(Place::Spooled(spool.into_temp_path()), size, progress)
     }
 
-    pub fn of_bytes(bytes: &[u8], progress: &ProgressBar) -> Result<Self> {
+    pub fn of_bytes(bytes: &[u8], progress: &Progress) -> Result<Self> {
         Self::new(Place::Memory(bytes.into()), bytes.len() as u64, progress)
     }
 
-    fn new(place: Place, size: u64, progress: &ProgressBar) -> Result<Self> {
+    fn new(place: Place, size: u64, progress: &Progress) -> Result<Self> {
         let (progress, furthest) = (progress.clone(), AtomicU64::new(0));
         let mut content = Self { place, size, is_gzip: false, encoding: None, progress, furthest };
         content.is_gzip = content.starts_with(b"\x1f\x8b")?;
@@ -121,7 +121,7 @@ impl Content {
     pub fn text(&self) -> Result<impl BufRead + '_> {
         let counted = Watched::new(self.raw()?, |read| {
             self.progress
-                .inc(read.saturating_sub(self.furthest.fetch_max(read, Ordering::Relaxed)));
+                .advance(read.saturating_sub(self.furthest.fetch_max(read, Ordering::Relaxed)));
             Ok(())
         });
         let decoded = DecodeReaderBytesBuilder::new()

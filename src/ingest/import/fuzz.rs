@@ -4,11 +4,11 @@
 use std::io::{Cursor, Write};
 use std::panic::catch_unwind;
 
-use indicatif::ProgressBar;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::{ImportOptions, Input, read};
+use crate::data::progress::Progress;
 use crate::engine::view::View;
 
 const WORKSHEET: &str = "<worksheet><dimension ref='A1:C2'/><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c>\
@@ -122,7 +122,7 @@ fn workbook(sheet: &[u8]) -> Vec<u8> {
 fn loads(bytes: &[u8], skip_bad_rows: bool) -> bool {
     let input = Input::Bytes { name: "sample".into(), bytes: bytes.to_vec().into() };
     let options = ImportOptions { skip_bad_rows, ..ImportOptions::default() };
-    let files = read(&[input], &options, &ProgressBar::hidden());
+    let files = read(&[input], &options, &Progress::default());
     files.map(|files| View::of_sources(files.into_iter().map(|file| file.source).collect())).is_ok()
 }
 

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use indicatif::ProgressBar;
 use regex::Regex;
 
 use super::cells::among;
 use super::content::Content;
 use super::folder::{self, PROTEGE_CATALOG, RDF_EXTENSIONS};
 use super::{ImportError, ImportOptions, Imported, Input, read_one};
+use crate::data::progress::Progress;
 use crate::data::rdf::vocab::{owl, rdf};
 use crate::data::rdf::{Document, iri};
 
@@ -36,7 +36,7 @@ fn declares(document: &Document, wanted: &str) -> bool {
 pub fn follow(
     files: &mut Vec<Imported>,
     mut paths: Vec<Option<PathBuf>>,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Result<(), ImportError> {
     let mut at = 0;
     while at < files.len() {
@@ -92,7 +92,7 @@ fn candidates(folder: &Path, wanted: &str) -> Vec<(PathBuf, bool)> {
     beside.retain(|path| !path.ends_with(PROTEGE_CATALOG));
     beside.sort();
     let mentions = |path: &&PathBuf| {
-        let head = Content::of_file(path, &ProgressBar::hidden()).and_then(|file| file.head());
+        let head = Content::of_file(path, &Progress::default()).and_then(|file| file.head());
         head.is_ok_and(|head| head.contains(wanted))
     };
     let name = iri::local_name(wanted);

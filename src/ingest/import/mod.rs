@@ -26,9 +26,9 @@ mod xml;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use crate::data::progress::Progress;
 use crate::data::rdf::iri;
 use crate::data::source::Source;
 pub use cells::date::DateOrder;
@@ -78,7 +78,7 @@ impl Input {
         }
     }
 
-    fn open(&self, progress: &ProgressBar) -> Result<Content, Fault> {
+    fn open(&self, progress: &Progress) -> Result<Content, Fault> {
         match self {
             Self::Path(path) => Content::of_file(path, progress),
             Self::Stdin => Content::of_stream(std::io::stdin(), progress),
@@ -117,12 +117,12 @@ impl Imported {
 pub fn read(
     inputs: &[Input],
     options: &ImportOptions,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Result<Vec<Imported>, ImportError> {
     let inputs = expand(inputs)?;
     let paths: Vec<_> = inputs.iter().map(|input| input.stable_path()).collect();
     let sizes = paths.iter().flatten().filter_map(|path| path.metadata().ok());
-    progress.set_length(sizes.map(|metadata| metadata.len()).sum());
+    progress.add_to_total(sizes.map(|metadata| metadata.len()).sum());
     let read = |input: &Cow<Input>| read_one(input, options, progress);
     let outcomes: Vec<_> = inputs.par_iter().map(read).collect();
     let mut files = outcomes.into_iter().collect::<Result<_, _>>()?;
@@ -161,7 +161,7 @@ fn expand(inputs: &[Input]) -> Result<Vec<Cow<'_, Input>>, ImportError> {
 fn read_one(
     input: &Input,
     options: &ImportOptions,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Result<Imported, ImportError> {
     if let Input::Endpoint { url, graphs } = input {
         return endpoint::read(url, graphs, options, progress);

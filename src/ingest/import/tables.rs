@@ -11,6 +11,7 @@ use super::rows::{self, Sheet};
 use super::syntax::Syntax;
 use super::table::{Hints, Table, is_total};
 use super::{ImportError, ImportOptions, Input, TableKind};
+use crate::data::progress::Progress;
 
 /// How many rows a preview shows.
 const PREVIEWED: usize = 3;
@@ -100,7 +101,7 @@ pub fn plain_table(
     known_columns: &[&str],
 ) -> Result<(Vec<String>, Vec<PlainRow>), ImportError> {
     let read = || {
-        let content = input.open(&indicatif::ProgressBar::hidden())?;
+        let content = input.open(&Progress::default())?;
         let is_name = |name: &str| known_columns.iter().any(|known| key(known) == key(name));
         let hints = Hints { is_name: &is_name, headless: false };
         let syntax = Syntax::of(&content)?.unwrap_or(Syntax::Delimited);

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use comfy_table::{CellAlignment, Table, presets};
+use goeswith::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::failure::{Failure, Outcome};
@@ -36,15 +37,18 @@ pub fn notes(notes: &[String]) {
     notes.iter().for_each(|note| remark("note", note));
 }
 
-/// A spinner that shows only on a terminal, and becomes a bar once it is given a length.
-pub fn progress(doing: &'static str) -> ProgressBar {
+/// Shows a spinner on a terminal until it is dropped. It becomes a bar once progress is reported.
+pub fn progress(doing: &'static str) -> Progress {
     let bar = ProgressBar::no_length().with_message(doing).with_finish(ProgressFinish::AndClear);
     let style = ProgressStyle::with_template("{spinner} {msg} {wide_bar} {elapsed}");
     bar.set_style(style.expect("the template is valid"));
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(120));
     }
-    bar
+    Progress::new(move |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    })
 }
 
 /// Standard output for a format of its own, such as CSV or Turtle.

@@ -7,7 +7,6 @@
 
 mod service;
 
-use indicatif::ProgressBar;
 use oxigraph::model::{GraphName, NamedNode, Term, Triple};
 use url::Url;
 
@@ -15,6 +14,7 @@ use super::error::{Fault, Result, quote};
 use super::output::Output;
 use super::rdf::{mark_product_classes, sink};
 use super::{ImportError, ImportOptions, Imported};
+use crate::data::progress::Progress;
 use crate::data::rdf::Document;
 use service::{Service, Solution, failed};
 
@@ -31,7 +31,7 @@ pub fn read(
     address: &str,
     graphs: &[String],
     options: &ImportOptions,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Result<Imported, ImportError> {
     let url = Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
     let url = url.ok_or_else(|| ImportError::Endpoint {
@@ -82,7 +82,7 @@ fn count(service: &Service, triples: &str) -> Result<usize> {
     number.ok_or_else(|| failed("it gives no count of its triples"))
 }
 
-fn copy(service: &Service, graphs: &[String], progress: &ProgressBar) -> Result<Document> {
+fn copy(service: &Service, graphs: &[String], progress: &Progress) -> Result<Document> {
     let pattern = pattern(service, graphs)?;
     let parts = [format!("!{BLANK}"), BLANK.into()]
         .map(|filter| format!("SELECT DISTINCT ?s ?p ?o {{ {pattern} FILTER({filter}) }}"));
@@ -91,7 +91,7 @@ fn copy(service: &Service, graphs: &[String], progress: &ProgressBar) -> Result<
     if before == [0, 0] {
         return Err(failed("it holds no triples there; check the address and any --graph"));
     }
-    progress.inc_length(before[0].saturating_add(before[1]) as u64);
+    progress.add_to_total(before[0].saturating_add(before[1]) as u64);
     let mut document = Document::default();
     for (part, &expected) in parts.iter().zip(&before) {
         let start = document.statements.len();
@@ -128,7 +128,7 @@ fn fetch(
     query: &str,
     expected: usize,
     document: &mut Document,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Result<()> {
     let (mut fetched, mut last) = (0, None::<Solution>);
     while fetched < expected {
@@ -139,7 +139,7 @@ fn fetch(
         }
         last = page.last().cloned();
         fetched += page.len() - overlap;
-        progress.inc((page.len() - overlap) as u64);
+        progress.advance((page.len() - overlap) as u64);
         for Solution { s, p, o } in page.into_iter().skip(overlap) {
             let triple = match [s, p, o].map(|value| value.map(Term::from)) {
                 [Some(s), Some(p), Some(o)] => Triple::from_terms(s, p, o).ok(),

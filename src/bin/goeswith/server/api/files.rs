@@ -7,8 +7,7 @@ use axum::http::request::Parts;
 use axum::http::{Method, header};
 use axum::response::IntoResponse;
 use clap::{CommandFactory, Parser, ValueEnum};
-use goeswith::{Engine, ExportFormat, Files, ImportOptions, Input, LoadReport};
-use indicatif::ProgressBar;
+use goeswith::{Engine, ExportFormat, Files, ImportOptions, Input, LoadReport, Progress};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -95,7 +94,7 @@ pub fn add(routes: &mut Routes) {
                 bytes: Vec::from(read_body(&parts, body, LARGEST_UPLOAD).await?).into(),
             };
             let load = move |engine: &Engine| {
-                engine.load(Files::read_with(&[input], &options, &ProgressBar::hidden())?)
+                engine.load(Files::read_with(&[input], &options, &Progress::default())?)
             };
             Ok(Json(app.run(Work::Write, load).await?).into_response())
         },
