@@ -1,8 +1,10 @@
-//! What can be wrong with one field of a request. Each interface spells the fields its own way.
+//! What can be wrong with one field of a request.
+//!
+//! Every message of the library names a field in backticks, by its name in JSON and perhaps with a
+//! value, as `time_limit` or `strategy=kcrs`. Each interface spells those its own way.
 
 /// A field of a request, by its name in JSON, and its problem.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{}", self.worded(|field| format!("`{field}`")))]
 pub struct FieldError {
     /// The field at fault.
     pub field: &'static str,
@@ -42,18 +44,19 @@ impl FieldProblem {
     }
 }
 
-impl FieldError {
-    /// The message, with each field's name as `spell` gives it.
-    pub fn worded(&self, spell: impl Fn(&str) -> String) -> String {
-        let name = spell(self.field);
+impl std::fmt::Display for FieldError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = self.field;
         match &self.problem {
-            FieldProblem::RequiredBy(work) => format!("{work} needs {name}"),
+            FieldProblem::RequiredBy(work) => write!(f, "{work} needs `{name}`"),
             FieldProblem::OnlyWith { field, values } => {
-                format!("{name} goes with {} {values}", spell(field))
+                write!(f, "`{name}` goes with `{field}` {values}")
             }
-            FieldProblem::OutOfRange { min, max } => format!("{name} must be from {min} to {max}"),
-            FieldProblem::TooMany(max) => format!("{name} takes at most {max} entries"),
-            FieldProblem::Invalid(cause) => format!("{name}: {cause}"),
+            FieldProblem::OutOfRange { min, max } => {
+                write!(f, "`{name}` must be from {min} to {max}")
+            }
+            FieldProblem::TooMany(max) => write!(f, "`{name}` takes at most {max} entries"),
+            FieldProblem::Invalid(cause) => write!(f, "`{name}`: {cause}"),
         }
     }
 }

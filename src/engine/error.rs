@@ -44,9 +44,7 @@ pub enum Error {
     #[error("{0}")]
     Refused(String),
     /// The operation writes, and the engine was made from files.
-    #[error(
-        "this needs a store; `goeswith load` the files first, and leave out --from and --example"
-    )]
+    #[error("this needs a store, and the shop was read from files")]
     NoStore,
     /// A result cannot be written.
     #[error("cannot write the output: {0}")]

@@ -1,15 +1,18 @@
-//! Queries in another process, which can be given a memory limit and be killed.
+//! Queries and validations in another process, which can be given a memory limit and be killed.
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Error, QueryRequest, discard_damaged};
+use super::{Engine, Error, QueryRequest, ValidateRequest, discard_damaged};
 use crate::data::catalogue::Catalogue;
 use crate::data::rdf::Index;
-use crate::engine::view::{Snapshot, View};
+use crate::engine::view::{CATALOGUE, INDEX, Snapshot, View};
+use crate::semantic::sparql;
+use crate::semantic::validate::Validation;
 use crate::store::{Stamp, StoreError};
 
 /// One state of a store's triples. Serialise it to query them from another process on this machine,
@@ -18,8 +21,16 @@ use crate::store::{Stamp, StoreError};
 pub struct SharedTriples {
     snapshot: Snapshot,
     stamp: i64,
+    count: usize,
     #[serde(skip)]
-    parts: OnceLock<Option<(Arc<Catalogue>, Index)>>,
+    parts: OnceLock<Option<Parts>>,
+}
+
+struct Parts {
+    catalogue: Arc<Catalogue>,
+    index: Index,
+    /// When their files were written. Mapped ones would follow a later change.
+    written: [Option<SystemTime>; 2],
 }
 
 impl PartialEq for SharedTriples {
@@ -36,15 +47,34 @@ impl SharedTriples {
         request: &QueryRequest,
         out: impl Write + Send,
     ) -> Option<Result<&'static str, Error>> {
+        self.read(|parts| request.run(&parts.catalogue, &parts.index, out))
+    }
+
+    /// As [`Engine::validate`], with `None` as for [`SharedTriples::query`].
+    pub fn validate(&self, request: &ValidateRequest) -> Option<Result<Validation, Error>> {
+        self.read(|parts| request.run(&parts.catalogue, request.read_shapes()?.as_ref()))
+    }
+
+    /// How many triples there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The stack that a thread reserves for a query of this length, which a limit on memory must allow for.
+    pub fn stack_bytes(query_length: usize) -> usize {
+        sparql::stack_bytes(query_length)
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&Parts) -> T) -> Option<T> {
+        let stamp = Stamp(self.stamp);
+        let written = [CATALOGUE, INDEX].map(|name| self.snapshot.written(stamp, name));
         let open = || {
-            self.snapshot
-                .open_triples(Stamp(self.stamp))
-                .map(|(catalogue, index)| (catalogue.into(), index))
+            let (catalogue, index) = self.snapshot.open_triples(stamp)?;
+            Some(Parts { catalogue: catalogue.into(), index, written })
         };
-        let (catalogue, index) = self.parts.get_or_init(open).as_ref()?;
-        catch_unwind(AssertUnwindSafe(|| request.run(catalogue, index, out)))
-            .map_err(discard_damaged)
-            .ok()
+        let parts =
+            self.parts.get_or_init(open).as_ref().filter(|parts| parts.written == written)?;
+        catch_unwind(AssertUnwindSafe(|| work(parts))).map_err(discard_damaged).ok()
     }
 }
 
@@ -75,6 +105,7 @@ impl Engine {
 
     fn name_triples(&self, view: &View) -> Result<SharedTriples, Error> {
         let snapshot = self.stored()?.snapshot.clone();
-        Ok(SharedTriples { snapshot, stamp: view.head.catalogue.0, parts: OnceLock::new() })
+        let (stamp, count) = (view.head.catalogue.0, view.index().len());
+        Ok(SharedTriples { snapshot, stamp, count, parts: OnceLock::new() })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error, Files};
 use crate::data::catalogue::{Catalogue, LookupError};
+use crate::data::field::FieldProblem;
 use crate::data::progress::Progress;
 use crate::data::rdf::vocab::PREFIXES;
 use crate::data::wire;
@@ -14,7 +14,7 @@ use crate::ingest::import::{ImportOptions, Input};
 use crate::semantic::validate::{self, Checks, Code, Finding, Severity, Validation};
 
 /// What to check, and how to judge it.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct ValidateRequest {
@@ -52,12 +52,11 @@ fn find_code(name: &str) -> Result<&'static str, LookupError> {
 
 fn read_severity(setting: &str) -> Result<(&'static str, Severity), Error> {
     let malformed = || {
-        Error::Refused(format!(
-            "{setting:?} is not a severity; write CODE=error, CODE=warning or CODE=info"
-        ))
+        FieldProblem::Invalid(format!("{setting:?} is not CODE=error, CODE=warning or CODE=info"))
+            .of("severity")
     };
     let (code, level) = setting.split_once('=').ok_or_else(malformed)?;
-    Ok((find_code(code)?, Severity::from_str(level.trim(), true).map_err(|_| malformed())?))
+    Ok((find_code(code)?, level.trim().parse().map_err(|_| malformed())?))
 }
 
 impl Engine {
@@ -65,18 +64,7 @@ impl Engine {
     ///
     /// With no shapes in the request, those in the catalogue's own sources run.
     pub fn validate(&self, request: &ValidateRequest) -> Result<Validation, Error> {
-        let input = |(number, text): (usize, &String)| Input::Bytes {
-            name: format!("shapes-{number}"),
-            bytes: text.clone().into_bytes().into(),
-        };
-        let inputs: Vec<_> = (1..).zip(&request.shapes).map(input).collect();
-        let shapes = match inputs.is_empty() {
-            true => None,
-            false => {
-                Some(Files::read_with(&inputs, &ImportOptions::default(), &Progress::default())?)
-            }
-        };
-        self.validate_with(request, shapes.as_ref())
+        self.validate_with(request, request.read_shapes()?.as_ref())
     }
 
     /// As [`Engine::validate`], with shapes that have been read from files in place of the request's.
@@ -85,13 +73,33 @@ impl Engine {
         request: &ValidateRequest,
         shapes: Option<&Files>,
     ) -> Result<Validation, Error> {
-        let severities = request
+        self.read_settled(|view| request.run(view.settled(), shapes))
+    }
+}
+
+impl ValidateRequest {
+    pub(super) fn read_shapes(&self) -> Result<Option<Files>, Error> {
+        let input = |(number, text): (usize, &String)| Input::Bytes {
+            name: format!("shapes-{number}"),
+            bytes: text.clone().into_bytes().into(),
+        };
+        let inputs: Vec<_> = (1..).zip(&self.shapes).map(input).collect();
+        let read = || Files::read_with(&inputs, &ImportOptions::default(), &Progress::default());
+        (!inputs.is_empty()).then(read).transpose()
+    }
+
+    pub(super) fn run(
+        &self,
+        catalogue: &Catalogue,
+        shapes: Option<&Files>,
+    ) -> Result<Validation, Error> {
+        let severities = self
             .severity
             .iter()
             .map(|setting| read_severity(setting))
             .collect::<Result<Vec<_>, _>>()?;
         let (namespaces, codes): (Vec<_>, Vec<_>) =
-            request.ignore.iter().partition(|text| text.contains(':'));
+            self.ignore.iter().partition(|text| text.contains(':'));
         let codes = codes.into_iter().map(|name| find_code(name)).collect::<Result<Vec<_>, _>>()?;
         let start = |text: &&String| {
             let known = PREFIXES.iter().find(|known| Some(known.0) == text.strip_suffix(':'));
@@ -106,10 +114,8 @@ impl Engine {
         let files = shapes.into_iter().flat_map(|files| &files.imported);
         let shapes: Vec<_> =
             files.map(|file| (file.source.name.as_str(), &file.source.document)).collect();
-        let time_limit = request.time_limit.map(|seconds| Duration::from_secs(seconds.into()));
-        let (mut findings, checked) = self.read_settled(|view| {
-            Ok(validate::run(view.settled(), &request.checks, &shapes, time_limit)?)
-        })?;
+        let time_limit = self.time_limit.map(|seconds| Duration::from_secs(seconds.into()));
+        let (mut findings, checked) = validate::run(catalogue, &self.checks, &shapes, time_limit)?;
         let found = findings.len();
         findings.retain(|finding| !is_ignored(finding));
         for finding in &mut findings {
@@ -119,7 +125,7 @@ impl Engine {
                 .map_or(finding.severity, |set| set.1);
         }
         let ignored = found - findings.len();
-        Ok(Validation::new(findings, checked, request.fail_on.unwrap_or(Severity::Error), ignored))
+        Ok(Validation::new(findings, checked, self.fail_on.unwrap_or(Severity::Error), ignored))
     }
 }
 
@@ -135,7 +141,7 @@ pub(super) fn error_summary(catalogue: &Catalogue, sources: &[&str]) -> Option<S
     let noun = if codes.len() == 1 { "error" } else { "errors" };
     (!codes.is_empty()).then(|| {
         format!(
-            "this load brought in {} {noun} ({}); `goeswith validate` says where",
+            "this load brought in {} {noun} ({}); `validate` says where",
             codes.len(),
             counts.join(", ")
         )

@@ -25,9 +25,7 @@ const FILE: &str = "record.sqlite";
 #[non_exhaustive]
 pub enum StoreError {
     /// Nothing has been loaded at this location.
-    #[error(
-        "there is no store at {0}; run `goeswith load FILE` first, or try `--example supermarket`"
-    )]
+    #[error("there is no store at {0}")]
     Missing(Location),
     /// A later release wrote the store.
     #[error(

@@ -19,7 +19,7 @@ fn serve(arguments: &[&str]) -> (Server, Scratch) {
 fn the_accept_header_chooses_the_format() {
     let (server, _shop) = serve(&[]);
     let ask = |query: &str, accept| {
-        server.send(
+        server.send_with_key(
             "POST /sparql",
             &[("content-type", "application/sparql-query"), ("accept", accept)],
             query,
@@ -36,7 +36,7 @@ fn the_accept_header_chooses_the_format() {
     );
     assert_eq!(ask("DESCRIBE class:burger", "text/csv").status, 406);
     assert_has(
-        &server.send("GET /sparql?query=complements&bind=a%3Dburger", &[], "").body,
+        &server.send_with_key("GET /sparql?query=complements&bind=a%3Dburger", &[], "").body,
         &["class:buns"],
     );
 }
@@ -179,14 +179,16 @@ fn the_w3c_protocol_query_tests_pass() {
             text("methodName").unwrap(),
             text("absolutePath").unwrap().replace("/sparql/", "/sparql")
         );
-        let headers =
-            Vec::from_iter(text("headers/first/fieldName").zip(text("headers/first/fieldValue")));
+        let server = Server::start(&shop, &[]);
+        let key = format!("Bearer {}", server.key);
+        let mut headers = vec![("authorization", &*key)];
+        headers.extend(text("headers/first/fieldName").zip(text("headers/first/fieldValue")));
         let body = text("body/chars").unwrap_or_default();
         let body = match text("body/characterEncoding") {
             Some("UTF-16") => body.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             _ => body.as_bytes().to_vec(),
         };
-        let answer = Server::start(&shop, &[]).try_send(&line, &headers, &body).unwrap();
+        let answer = server.try_send(&line, &headers, &body).unwrap();
         let statuses = manifest.all(manifest.at(request, "resp").unwrap(), "expectedStatus");
         assert!(
             statuses
@@ -214,14 +216,15 @@ fn rdflib_works_as_a_client() {
     let script = "
 import sys, rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
+login = ('anyone', sys.argv[2])
 burger, needs = rdflib.URIRef('urn:goeswith:class:burger'), rdflib.URIRef('urn:goeswith:vocab#needs')
 for method in ('GET', 'POST', 'POST_FORM'):
     for form in ('xml', 'json'):
-        graph = rdflib.Dataset(SPARQLStore(sys.argv[1], method=method, returnFormat=form), default_union=True)
+        graph = rdflib.Dataset(SPARQLStore(sys.argv[1], method=method, returnFormat=form, auth=login), default_union=True)
         print(*sorted(need.split(':')[-1] for need in graph.objects(burger, needs)), graph.query('ASK { ?s ?p ?o }').askAnswer)
-graph = rdflib.Dataset(SPARQLStore(sys.argv[1]), default_union=True)
+graph = rdflib.Dataset(SPARQLStore(sys.argv[1], auth=login), default_union=True)
 print(len(graph.query('CONSTRUCT WHERE { class:burger gw:needs ?b }')))";
-    let printed = python(&shop, &["-c", script, &format!("{}/sparql", server.url)]);
+    let printed = python(&shop, &["-c", script, &format!("{}/sparql", server.url), &server.key]);
     assert_eq!(printed, "buns sauce vegetable True\n".repeat(6) + "3\n");
 }
 

@@ -1,5 +1,6 @@
 //! Tests of the real binary and of the public API. They share one binary, which links once.
 
+mod access;
 mod browser;
 mod cluster;
 mod configure;

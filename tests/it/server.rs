@@ -10,7 +10,7 @@ use crate::lists::{PRODUCTS, SHIRTS};
 use crate::serving::{Server, eventually};
 use crate::support::{Scratch, assert_has, ids};
 
-fn serve(arguments: &[&str]) -> (Server, Scratch) {
+pub fn serve(arguments: &[&str]) -> (Server, Scratch) {
     let shop = Scratch::loaded(&[("classes.csv", WORKED_EXAMPLE), ("products.csv", PRODUCTS)]);
     (Server::start(&shop, arguments), shop)
 }
@@ -47,7 +47,7 @@ fn it_answers_as_the_command_line_does() {
     assert_eq!(ids(&server.get("/v1/search?q=oak+bun")), ["N2"]);
     assert_eq!(server.get("/health")["version"], 1);
     assert_has(
-        &server.send("GET /metrics", &[], "").body,
+        &server.send_with_key("GET /metrics", &[], "").body,
         &["goeswith_requests_total{route=\"/v1/recommend\",status=\"200\"} 1"],
     );
     let document = server.get("/openapi.json");
@@ -150,7 +150,23 @@ fn bad_requests_get_a_problem() {
         ("POST /v1/recommend", "{\"basket\": [", 400, "EOF"),
         ("POST /v1/recommend", "[]", 400, "object"),
         ("POST /v1/recommend", "{\"baskte\": []}", 422, "baskte"),
-        ("POST /v1/recommend", "{\"n\": -1}", 422, "n:"),
+        (
+            "POST /v1/recommend",
+            "{\"n\": -1}",
+            422,
+            "`n`: invalid value: integer `-1`, expected a whole",
+        ),
+        ("POST /v1/recommend?n=1", "{}", 400, "unknown parameter \"n\""),
+        (
+            "POST /v1/orders",
+            "{\"items\": [7]}",
+            422,
+            "`items[0]`: invalid type: integer `7`, expected an object",
+        ),
+        ("POST /v1/load?name=a.csv&colour=red", "", 400, "skip_bad_rows"),
+        ("POST /v1/load?name=a.csv&as=fish", "", 400, "'fish' for `as`"),
+        ("POST /v1/load", "", 400, "`name`"),
+        ("GET /sparql?query=ASK%7B%7D&graph=a", "", 400, "unknown parameter"),
         ("POST /v1/recommend", "{\"basket\": \"burgr\"}", 404, "did you mean"),
         ("POST /v1/recommend", &" ".repeat(3 << 20), 413, "2 MiB"),
         ("POST /v1/orders", "{\"order_id\": 1, \"items\": []}", 422, "at least one"),
@@ -169,94 +185,9 @@ fn bad_requests_get_a_problem() {
             answer.body
         );
         assert_has(answer.json()["detail"].as_str().unwrap(), &[detail]);
+        assert!(!answer.body.contains(" --") && !answer.body.contains("deserialize"), "{answer:?}");
     }
-}
-
-#[test]
-fn writes_and_customers_need_the_key() {
-    let (mut server, shop) = serve(&[]);
-    let document = server.get("/openapi.json");
-    let mut guarded = 0;
-    for (path, operations) in document["paths"].as_object().unwrap() {
-        for (method, _) in operations
-            .as_object()
-            .unwrap()
-            .iter()
-            .filter(|operation| operation.1["security"] == json!([{ "key": [] }]))
-        {
-            let line = format!("{} {}", method.to_uppercase(), path.replace("{id}", "B1"));
-            for headers in [&[][..], &[("authorization", "Bearer wrong")]] {
-                assert_eq!(server.send(&line, headers, "{}").status, 401, "{line}");
-            }
-            guarded += 1;
-        }
-    }
-    assert!(guarded >= 8);
-    assert_eq!(server.send("POST /v1/recommend", &[], "{\"customer\": \"ann\"}").status, 401);
-    assert_eq!(
-        server.send("POST /v1/configure", &[], "{\"id\": \"B1\", \"customer\": \"ann\"}").status,
-        401
-    );
-    server.kill();
-    assert_eq!(Server::start(&shop, &[]).key, server.key, "the key is kept");
-    assert!(!std::fs::read_to_string(shop.path("server.log")).unwrap().contains(&server.key));
-}
-
-#[test]
-fn foreign_pages_are_refused() {
-    let (server, _shop) = serve(&["--cors", "https://Shop.example/"]);
-    let send = |headers: &[(&str, &str)]| server.send("POST /v1/recommend", headers, "{}");
-    assert_eq!(send(&[("origin", &server.url)]).status, 200);
-    let foreign: [&[_]; 5] = [
-        &[("origin", "https://other.example")],
-        &[("origin", "null")],
-        &[("sec-fetch-site", "cross-site")],
-        &[("host", "other.example")],
-        &[("host", "other.example"), ("origin", "http://other.example"), ("x-forwarded-for", "1")],
-    ];
-    for headers in foreign {
-        let answer = send(headers);
-        assert!(
-            answer.status == 403 && !answer.headers.contains_key("access-control-allow-origin"),
-            "{headers:?}"
-        );
-    }
-    let welcome = send(&[("origin", "https://shop.example")]);
-    assert_eq!(
-        (welcome.status, &welcome.headers["access-control-allow-origin"]),
-        (200, &"https://shop.example".parse().unwrap())
-    );
-}
-
-#[test]
-fn in_public_only_anonymous_lists_are_open() {
-    for (arguments, headers) in [
-        (&["--public"][..], &[][..]),
-        (&[], &[("x-forwarded-for", "client")]),
-        (&[], &[("host", "upstream")]),
-    ] {
-        let (server, _shop) = serve(arguments);
-        let status = |line, body| server.send(line, headers, body).status;
-        assert_eq!(
-            [
-                status("POST /v1/recommend", "{\"basket\": [\"B1\"]}"),
-                status("POST /v1/similar", "{\"product\": \"N1\"}"),
-                status("GET /health", "")
-            ],
-            [200; 3]
-        );
-        for line in [
-            "GET /sparql?query=ASK%7B%7D",
-            "GET /v1/info",
-            "GET /metrics",
-            "GET /v1/products/B1",
-            "POST /v1/degree",
-        ] {
-            assert_eq!(status(line, "{}"), 401, "{line}");
-        }
-        assert_eq!(status("POST /v1/recommend", "{\"why\": \"N3\"}"), 401);
-        server.get("/v1/info");
-    }
+    assert_eq!(server.send("POST /v1/recommend", &[], "{\"n\": -1}").json()["field"], "n");
 }
 
 #[test]

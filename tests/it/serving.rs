@@ -122,6 +122,13 @@ impl Client {
         self.try_send(line, headers, body.as_bytes()).unwrap()
     }
 
+    /// As [`Client::send`], with the key.
+    #[track_caller]
+    pub fn send_with_key(&self, line: &str, headers: &[(&str, &str)], body: &str) -> Answer {
+        let key = format!("Bearer {}", self.key);
+        self.send(line, &[&[("authorization", &*key)], headers].concat(), body)
+    }
+
     pub fn try_with_key(&self, line: &str, body: &Value) -> Result<Answer, ureq::Error> {
         let headers = [
             ("authorization", &*format!("Bearer {}", self.key)),
@@ -145,7 +152,7 @@ impl Client {
 
     #[track_caller]
     pub fn sparql(&self, query: &str) -> Answer {
-        self.send("POST /sparql", &[("content-type", "application/sparql-query")], query)
+        self.send_with_key("POST /sparql", &[("content-type", "application/sparql-query")], query)
     }
 }
 

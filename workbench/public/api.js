@@ -39,14 +39,18 @@ function askForKey() {
  */
 export async function send(path, request) {
   const [headers, key] = [new Headers(request.headers), sessionStorage.getItem(KEY)];
-  if (key) headers.set("Authorization", `Bearer ${key}`);
+  if (!key) {
+    if (await askForKey()) return send(path, request);
+    throw new Error("This needs the API key.");
+  }
+  headers.set("Authorization", `Bearer ${key}`);
   const response = await fetch(path, { ...request, headers }).catch(() => {
     throw new Error("The server does not answer. Is it still running?");
   });
   if (response.ok) return response;
   if (response.status === 401) {
     if (key === sessionStorage.getItem(KEY)) sessionStorage.removeItem(KEY);
-    if (key || (await askForKey())) return send(path, request);
+    return send(path, request);
   }
   const problem = await response.json().catch(() => ({}));
   throw new Error(problem.detail ?? `The server answered ${response.status}.`);

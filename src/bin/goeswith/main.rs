@@ -1,6 +1,7 @@
 //! The `goeswith` binary. It uses the library's public API and nothing else.
 
 mod cli;
+mod json;
 mod server;
 
 fn main() -> std::process::ExitCode {

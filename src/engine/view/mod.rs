@@ -21,8 +21,8 @@ use crate::data::rdf::Index;
 use crate::ingest::normalise;
 use crate::store::Head;
 
-const CATALOGUE: &str = "catalogue";
-const INDEX: &str = "index";
+pub const CATALOGUE: &str = "catalogue";
+pub const INDEX: &str = "index";
 
 /// One unchanging state of the shop.
 #[derive(Clone)]

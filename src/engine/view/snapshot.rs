@@ -25,7 +25,12 @@ impl Snapshot {
         part::open(&self.path(stamp, name))
     }
 
-    /// Saves a part and maps it, which frees its memory. Where that fails, as on a full or
+    /// When a part's file was last written, if it is there.
+    pub fn written(&self, stamp: Stamp, name: &str) -> Option<std::time::SystemTime> {
+        self.path(stamp, name).metadata().and_then(|file| file.modified()).ok()
+    }
+
+    /// Saves a part and opens it, which frees its memory. Where that fails, as on a full or
     /// read-only disk, the part serves from memory and is built again next time.
     pub fn keep<T: Persist>(&self, stamp: Stamp, name: &str, value: T) -> T {
         let path = self.path(stamp, name);
@@ -42,7 +47,7 @@ impl Snapshot {
         Ok(file.persist(path).map(drop)?)
     }
 
-    /// Deletes the parts that `head` has outdated. A process that has one mapped keeps its pages.
+    /// Deletes the parts that `head` has outdated. A process that has one open can go on reading it.
     pub fn sweep(&self, head: Head) -> io::Result<()> {
         let Ok(entries) = std::fs::read_dir(&self.folder) else { return Ok(()) };
         for entry in entries {

@@ -26,8 +26,8 @@ use crate::data::rdf::{Index, vocab};
 static QUERIES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/queries");
 
 /// The parser recurses on brackets and chains of operators, so both are bounded.
-const LONGEST_QUERY: usize = 1 << 20;
-const DEEPEST_NESTING: usize = 100;
+const MAX_QUERY: usize = 1 << 20;
+const MAX_NESTING: usize = 100;
 /// Enough for the longest query; only the pages that are used take memory.
 const STACK_BYTES: usize = 1 << 30;
 
@@ -44,7 +44,7 @@ pub enum QueryError {
     )]
     Update,
     /// The text is past a limit.
-    #[error("the query is over 1 MiB long or nests brackets more than {DEEPEST_NESTING} deep")]
+    #[error("the query is over 1 MiB long or nests brackets more than {MAX_NESTING} deep")]
     TooLarge,
     /// The query asks for a remote service.
     #[error("SERVICE is not supported: goeswith makes no network call for a query")]
@@ -90,7 +90,7 @@ pub fn parse(text: &str) -> Result<Query, QueryError> {
         };
         Some(*depth)
     });
-    if text.len() > LONGEST_QUERY || depths.any(|depth| depth > DEEPEST_NESTING) {
+    if text.len() > MAX_QUERY || depths.any(|depth| depth > MAX_NESTING) {
         return Err(QueryError::TooLarge);
     }
     let declare =
@@ -129,6 +129,11 @@ pub fn choose_graphs(
     Ok(())
 }
 
+/// The stack that a query of this length may need.
+pub fn stack_bytes(text_length: usize) -> usize {
+    (text_length * 4096).clamp(64 << 20, STACK_BYTES)
+}
+
 /// Runs `work` on a stack that no query within the limits can overflow.
 pub fn with_deep_stack<T: Send>(text_length: usize, work: impl FnOnce() -> T + Send) -> T {
     /// Shorter queries fit any thread's stack, and starting a thread would be most of their cost.
@@ -136,7 +141,7 @@ pub fn with_deep_stack<T: Send>(text_length: usize, work: impl FnOnce() -> T + S
     if text_length <= SHORT && !cfg!(debug_assertions) {
         return work();
     }
-    let stack = (text_length * 4096).clamp(64 << 20, STACK_BYTES);
+    let stack = stack_bytes(text_length);
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
         thread

@@ -5,17 +5,22 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::EnumString,
+)]
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
+#[strum(ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Worth knowing
     Info,
     /// Probably a mistake
     #[cfg_attr(feature = "cli", value(alias = "warn"))]
+    #[strum(serialize = "warning", serialize = "warn")]
     Warning,
     /// Wrong
     #[cfg_attr(feature = "cli", value(alias = "violation"))]
+    #[strum(serialize = "error", serialize = "violation")]
     Error,
 }
 

@@ -15,7 +15,7 @@ use super::output;
 
 /// Enough to keep every core busy, and few enough that memory does not follow the file.
 pub const AT_ONCE: usize = 8192;
-const LONGEST_LINE: usize = 16 << 20;
+const MAX_LINE: usize = 16 << 20;
 
 /// A file, or standard input for `-`, as UTF-8.
 pub fn open_text(path: &Path) -> Result<impl Read + use<>, Failure> {
@@ -78,10 +78,10 @@ impl<R: Read> Lines<R> {
         let mut lines = Vec::new();
         while lines.is_empty() || (lines.len() < AT_ONCE && !self.reader.buffer().is_empty()) {
             let mut line = Vec::new();
-            if (&mut self.reader).take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            if (&mut self.reader).take(MAX_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
                 break;
             }
-            if !line.ends_with(b"\n") && line.len() > LONGEST_LINE {
+            if !line.ends_with(b"\n") && line.len() > MAX_LINE {
                 self.reader.skip_until(b'\n')?;
             }
             self.number += 1;
@@ -94,14 +94,11 @@ impl<R: Read> Lines<R> {
 }
 
 fn parse<R: DeserializeOwned>(line: &[u8]) -> Result<R, String> {
-    if line.len() > LONGEST_LINE {
+    if line.len() > MAX_LINE {
         return Err("the line is over 16 MiB long".into());
     }
-    if !line.trim_ascii().starts_with(b"{") {
-        return Err("a line must be a JSON object, such as {\"basket\": [\"ID\"]}".into());
-    }
-    serde_json::from_slice(line.trim_ascii_end())
-        .map_err(|error| error.to_string().replace("at line 1 column", "at column"))
+    crate::json::from_object(line.trim_ascii_end())
+        .map_err(|fault| fault.message.replace("at line 1 column", "at column"))
 }
 
 fn spell(answer: Result<List, String>, (number, line): &Line) -> Vec<u8> {

@@ -4,15 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use goeswith::Error;
-
-use super::output;
+use goeswith::{Error, StoreError};
 
 pub type Outcome = Result<ExitCode, Failure>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    #[error("{}", worded(.0))]
+    #[error("{0}{advice}", advice = advice(.0))]
     Engine(#[from] Error),
     #[error("{}: {source}", path.display())]
     File { path: PathBuf, source: io::Error },
@@ -32,25 +30,18 @@ impl Failure {
         |source| Self::File { path: path.into(), source }
     }
 
-    pub fn report(self) -> ExitCode {
-        if matches!(&self, Self::Engine(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe)
-        {
-            return ExitCode::SUCCESS;
-        }
-        output::remark("error", &self.to_string());
-        ExitCode::from(2)
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Engine(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe)
     }
 }
 
-/// The error's message, with the fields of a request spelt as flags.
-pub fn worded(error: &Error) -> String {
+/// The remedies that only the command line has.
+fn advice(error: &Error) -> &'static str {
     match error {
-        Error::Field(error) => error.worded(flag),
-        _ => error.to_string(),
+        Error::NoStore => "; `goeswith load` them first, and leave out --from and --example",
+        Error::Store(StoreError::Missing(_)) => {
+            "; run `goeswith load FILE` first, or try `--example supermarket`"
+        }
+        _ => "",
     }
-}
-
-fn flag(field: &str) -> String {
-    let dashes = if field.len() == 1 { "-" } else { "--" };
-    format!("{dashes}{}", field.replace('_', "-"))
 }

@@ -36,7 +36,7 @@ impl Load {
                 "name the files to load, or try `goeswith load --example supermarket`".into(),
             ));
         }
-        let files = Files::read_with(&inputs, &self.options, &output::progress("reading"))?;
+        let files = Files::read_with(&inputs, &self.options, &output::reading())?;
         if self.dry_run {
             files.warnings().for_each(output::warn);
             return shop.print(&files.preview(), lay_out_preview);

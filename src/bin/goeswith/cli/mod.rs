@@ -20,6 +20,7 @@ mod similar;
 mod simulate;
 mod upkeep;
 mod validate;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -114,8 +115,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    wording::COMMAND.get_or_init(|| Arguments::command);
     let Arguments { command, shop } = Arguments::parse();
-    run(command, &shop).unwrap_or_else(failure::Failure::report)
+    run(command, &shop).unwrap_or_else(output::report)
 }
 
 fn run(command: Command, shop: &Shop) -> Outcome {
@@ -155,4 +157,15 @@ fn run(command: Command, shop: &Shop) -> Outcome {
 #[test]
 fn the_arguments_are_consistent() {
     Arguments::command().debug_assert();
+}
+
+#[test]
+fn messages_name_fields_as_flags() {
+    wording::COMMAND.get_or_init(|| Arguments::command);
+    assert_eq!(
+        wording::with_flags(
+            "`n`, `time_limit`, `map=id=A B`, `needs suggest`, `other`, \"`with`\""
+        ),
+        "-n, --time-limit, --map id=A B, `goeswith needs suggest`, `other`, \"`with`\""
+    );
 }

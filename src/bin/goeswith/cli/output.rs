@@ -10,6 +10,7 @@ use goeswith::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::failure::{Failure, Outcome};
+use super::wording::with_flags;
 
 /// Text on one line, with nothing that a terminal would obey or that would reorder the line.
 fn harmless(text: &str) -> String {
@@ -24,9 +25,18 @@ fn harmless(text: &str) -> String {
 
 /// A message on standard error, such as a `note` or an `error`.
 pub fn remark(kind: &str, message: &str) {
-    let lines: Vec<_> = message.lines().map(harmless).collect();
+    let lines: Vec<_> = with_flags(message).lines().map(harmless).collect();
     // With standard error closed there is nobody to tell.
     let _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n  "));
+}
+
+/// Says why a command failed. A reader that has stopped listening is no failure.
+pub fn report(failure: Failure) -> ExitCode {
+    if failure.is_closed_pipe() {
+        return ExitCode::SUCCESS;
+    }
+    remark("error", &failure.to_string());
+    ExitCode::from(2)
 }
 
 pub fn warn(message: &str) {
@@ -37,14 +47,20 @@ pub fn notes(notes: &[String]) {
     notes.iter().for_each(|note| remark("note", note));
 }
 
-/// Shows a spinner on a terminal until it is dropped. It becomes a bar once progress is reported.
-pub fn progress(doing: &'static str) -> Progress {
+/// A spinner that shows only on a terminal, and becomes a bar once it is given a length.
+pub fn progress(doing: &'static str) -> ProgressBar {
     let bar = ProgressBar::no_length().with_message(doing).with_finish(ProgressFinish::AndClear);
     let style = ProgressStyle::with_template("{spinner} {msg} {wide_bar} {elapsed}");
     bar.set_style(style.expect("the template is valid"));
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(120));
     }
+    bar
+}
+
+/// A bar for the library to move while it reads files.
+pub fn reading() -> Progress {
+    let bar = progress("reading");
     Progress::new(move |done, total| {
         bar.set_length(total);
         bar.set_position(done);
@@ -103,6 +119,11 @@ impl Page {
     pub fn line(&mut self, line: impl Display) {
         self.0 += &harmless(&line.to_string());
         self.0.push('\n');
+    }
+
+    /// A line of the library's that may name a field.
+    pub fn message(&mut self, message: &str) {
+        self.line(with_flags(message));
     }
 
     /// Columns under `header`, which may be empty. Blank columns are left out, and those of

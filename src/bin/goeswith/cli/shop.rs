@@ -50,11 +50,8 @@ impl Shop {
 
     /// The files of `--example` and `--from`, with their warnings shown.
     pub fn files(&self) -> Result<Files, Failure> {
-        let files = Files::read_with(
-            &self.inputs()?,
-            &ImportOptions::default(),
-            &output::progress("reading"),
-        )?;
+        let files =
+            Files::read_with(&self.inputs()?, &ImportOptions::default(), &output::reading())?;
         files.warnings().for_each(output::warn);
         Ok(files)
     }

@@ -49,7 +49,7 @@ fn read(inputs: &[goeswith::Input]) -> Result<Option<Files>, Failure> {
     if inputs.is_empty() {
         return Ok(None);
     }
-    let files = Files::read_with(inputs, &ImportOptions::default(), &output::progress("reading"))?;
+    let files = Files::read_with(inputs, &ImportOptions::default(), &output::reading())?;
     files.warnings().for_each(output::warn);
     Ok(Some(files))
 }
@@ -73,7 +73,7 @@ impl Validate {
             Format::Turtle => output::stream(|out| Ok(report.write_turtle(out)?)),
         };
         // A reader that stops early, such as `head`, must not turn a failure into a pass.
-        let code = printed.unwrap_or_else(Failure::report);
+        let code = printed.unwrap_or_else(output::report);
         Ok(if code == ExitCode::SUCCESS && !report.passed { ExitCode::FAILURE } else { code })
     }
 
@@ -96,7 +96,7 @@ impl Validate {
                     group.len() - shown.len()
                 ));
             }
-            page.line(format_args!("  To mend: {}", group[0].remedy()));
+            page.message(&format!("  To mend: {}", group[0].remedy()));
             page.line("");
         }
         report.summary().iter().for_each(|line| page.line(line));

@@ -6,33 +6,34 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::http::StatusCode;
 use goeswith::{Engine, Error};
-use tokio::sync::Semaphore;
 
-use super::access::Gate;
-use super::lane::Lane;
+use super::access::{Gate, Trust};
+use super::limit::ConcurrencyLimit;
 use super::metrics::Metrics;
 use super::options::Options;
 use super::problem::Problem;
-
-const MOST_IN_FLIGHT: usize = 4096;
+use super::workers::{Job, Pool, Results, Task};
 
 pub struct App {
     pub engine: Engine,
     pub options: Options,
     pub gate: Gate,
     pub metrics: Metrics,
-    pub in_flight: Semaphore,
     pub is_stopping: AtomicBool,
     /// Whether the last look at the store succeeded.
     pub is_store_up: AtomicBool,
     /// False for files that are served with no store.
     takes_writes: bool,
-    reads: Lane,
-    jobs: Lane,
-    writes: Lane,
+    keyless_quick: ConcurrencyLimit,
+    keyless: ConcurrencyLimit,
+    reads: ConcurrencyLimit,
+    jobs: ConcurrencyLimit,
+    writes: ConcurrencyLimit,
+    workers: Pool,
 }
 
-/// What a request costs, and so where it runs. One kind never waits behind another.
+/// What a request costs, and so where it runs. One kind never waits behind another, and work
+/// with the key never waits behind work without it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Work {
     /// Less than handing it to another thread would.
@@ -42,6 +43,30 @@ pub enum Work {
     /// Perhaps many seconds.
     Job,
     Write,
+}
+
+/// Who is asking, as an operation sees it.
+pub struct Caller {
+    pub trust: Trust,
+    /// The `{id}` of the path, if it has one.
+    pub id: String,
+    /// Raised when the caller hangs up, so that long work can stop.
+    pub has_left: Arc<AtomicBool>,
+}
+
+impl Caller {
+    pub fn new(trust: Trust, id: String) -> Self {
+        Self { trust, id, has_left: Arc::default() }
+    }
+}
+
+/// The connection drops a request's future when its caller hangs up.
+struct RaiseOnDrop(Arc<AtomicBool>);
+
+impl Drop for RaiseOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
 }
 
 impl App {
@@ -57,13 +82,15 @@ impl App {
             options,
             gate,
             metrics: Metrics::new(),
-            in_flight: Semaphore::new(MOST_IN_FLIGHT),
             is_stopping: false.into(),
             is_store_up: true.into(),
             takes_writes,
-            reads: Lane::new(cores * 2, 1024),
-            jobs: Lane::new(2, 32),
-            writes: Lane::new(4, 1024),
+            keyless_quick: ConcurrencyLimit::new(cores * 2, 4096),
+            keyless: ConcurrencyLimit::new(cores, 1024),
+            reads: ConcurrencyLimit::new(cores * 2, 1024),
+            jobs: ConcurrencyLimit::new(2, 32),
+            writes: ConcurrencyLimit::new(4, 1024),
+            workers: Pool::new(),
         })
     }
 
@@ -71,13 +98,31 @@ impl App {
         self.takes_writes && self.is_store_up.load(Ordering::Relaxed)
     }
 
+    /// Runs work for a caller that has shown the key.
     pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         work: Work,
         call: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Problem> {
-        let lane = match work {
-            Work::Quick => return Ok(call(&self.engine)?),
+        self.run_for(Caller::new(Trust::Key, String::new()), work, |engine, _| call(engine)).await
+    }
+
+    pub async fn run_for<T: Send + 'static>(
+        self: &Arc<Self>,
+        caller: Caller,
+        work: Work,
+        call: impl FnOnce(&Engine, &Caller) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let limit = match work {
+            Work::Quick if caller.trust == Trust::Key => return Ok(call(&self.engine, &caller)?),
+            Work::Quick => {
+                // Holding the permit over a yield keeps all but a few of these out of the runtime's
+                // queue, where other requests would wait behind them.
+                let _permit = self.keyless_quick.acquire().await?;
+                tokio::task::yield_now().await;
+                return Ok(call(&self.engine, &caller)?);
+            }
+            _ if caller.trust == Trust::Anyone => &self.keyless,
             Work::Read => &self.reads,
             Work::Job => &self.jobs,
             Work::Write if !self.takes_writes => return Err(Error::NoStore.into()),
@@ -89,13 +134,42 @@ impl App {
             }
             Work::Write => &self.writes,
         };
-        // The place goes with the work, which runs on if the caller hangs up.
-        let (place, app) = (lane.enter().await?, Arc::clone(self));
-        let done = tokio::task::spawn_blocking(move || (call(&app.engine), place).0).await;
+        // The permit goes with the work, which may outlast its caller.
+        let (permit, app) = (limit.acquire().await?, Arc::clone(self));
+        let _on_hang_up = RaiseOnDrop(Arc::clone(&caller.has_left));
+        let done =
+            tokio::task::spawn_blocking(move || (call(&app.engine, &caller), permit).0).await;
         Ok(done.map_err(|error| {
             error
                 .try_into_panic()
                 .map_or_else(|_| Problem::busy(), |panic| std::panic::resume_unwind(panic))
         })??)
+    }
+
+    /// Runs a task on the triples as they are now. Gives back its job, which names them.
+    pub async fn run_in_worker(
+        self: &Arc<Self>,
+        mut task: Task,
+    ) -> Result<(Job, Results), Problem> {
+        /// A checkpoint may sweep away the files before the worker opens them, and each file that
+        /// is damaged takes an attempt to find.
+        const ATTEMPTS: usize = 5;
+        let mut at_hand = self.engine.shared_triples();
+        for _ in 0..ATTEMPTS {
+            let triples = match at_hand.take() {
+                Some(triples) => triples,
+                None => self.run(Work::Read, Engine::share_triples).await?,
+            };
+            let job =
+                Job::new(triples, task, self.options.query_timeout, self.options.query_memory);
+            match self.workers.ask(&job).await? {
+                Some(results) => return Ok((job, results)),
+                None => task = job.task,
+            }
+        }
+        Err(Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the snapshot cannot be kept on disk; check that there is room",
+        ))
     }
 }

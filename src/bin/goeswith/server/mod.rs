@@ -3,8 +3,9 @@
 mod access;
 mod api;
 mod app;
+mod connections;
 mod key;
-mod lane;
+mod limit;
 mod metrics;
 mod options;
 mod priority;
@@ -13,6 +14,7 @@ mod route;
 mod sparql;
 mod upkeep;
 mod workbench;
+mod workers;
 
 use std::io::{self, IsTerminal};
 use std::net::{SocketAddr, TcpListener};
@@ -25,20 +27,16 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use goeswith::Engine;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 pub use key::ApiKey;
 pub use options::Options;
-pub use sparql::{WORKER_COMMAND, work};
+pub use workers::{WORKER_COMMAND, work};
 
 use app::App;
 use problem::Problem;
-
-/// How long requests in flight may take to finish once the server is told to stop.
-const GRACE: Duration = Duration::from_secs(15);
 
 pub struct Server {
     app: Arc<App>,
@@ -56,8 +54,6 @@ impl Server {
         let listener = TcpListener::bind(&options.bind)?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
-        // Each connection takes a descriptor, and many systems start at 1,024.
-        let _ = rlimit::increase_nofile_limit(1 << 16);
         let is_private = address.ip().is_loopback() && !options.public;
         let gate = access::Gate { key, is_private, origins: options.cors.clone() };
         Ok(Self {
@@ -96,19 +92,12 @@ impl Server {
 async fn serve(app: &Arc<App>, listener: TcpListener) -> io::Result<()> {
     let stop = stop_signal()?;
     tracing::info!(address = %listener.local_addr()?, version = app.engine.version(), "serving");
-    let listener = tokio::net::TcpListener::from_std(listener)?
-        .tap_io(|stream| drop(stream.set_nodelay(true)));
-    let (stopping, stopped) = tokio::sync::oneshot::channel();
-    let serving =
-        axum::serve(listener, router(app)).with_graceful_shutdown(async { drop(stopped.await) });
-    let serving = tokio::spawn(serving.into_future());
-    stop.await;
-    tracing::info!("stopping");
-    app.is_stopping.store(true, Ordering::Relaxed);
-    let _ = stopping.send(());
-    if tokio::time::timeout(GRACE, serving).await.is_err() {
-        tracing::warn!("some requests were cut off");
-    }
+    let stop = async {
+        stop.await;
+        tracing::info!("stopping");
+        app.is_stopping.store(true, Ordering::Relaxed);
+    };
+    connections::serve(app, router(app), tokio::net::TcpListener::from_std(listener)?, stop).await;
     Ok(())
 }
 
@@ -159,15 +148,20 @@ fn router(app: &Arc<App>) -> Router {
     )
 }
 
-/// Sheds load, and counts and logs each request. Paths may name a customer, so only routes are logged.
+/// Counts and logs each request. Paths may name a customer, so only routes are logged.
 async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let (started, method) = (Instant::now(), request.method().clone());
     let route = request.extensions().get::<MatchedPath>().cloned();
     let route = route.as_ref().map_or("other", MatchedPath::as_str);
-    let mut response = match app.in_flight.try_acquire() {
-        Ok(_permit) => next.run(request).await,
-        Err(_) => Problem::busy().into_response(),
-    };
+    let challenges = access::challenges(request.headers());
+    let mut response = next.run(request).await;
+    if response.status() == StatusCode::UNAUTHORIZED {
+        for scheme in challenges {
+            response
+                .headers_mut()
+                .append(header::WWW_AUTHENTICATE, HeaderValue::from_static(scheme));
+        }
+    }
     let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
     app.metrics.record(route, status, seconds);
     if app.options.log_requests {

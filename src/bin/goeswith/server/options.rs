@@ -7,7 +7,7 @@ pub struct Options {
     /// Where to listen
     #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:7878")]
     pub bind: String,
-    /// Treat every request as coming from the internet, as behind a proxy on this machine
+    /// Answer under any host name and for any site's pages, as behind a proxy on this machine
     #[arg(long)]
     pub public: bool,
     /// Let pages of this origin, such as https://shop.example, call the API (repeatable)

@@ -5,10 +5,12 @@ use axum::response::{IntoResponse, Response};
 use goeswith::{Error, LookupError, QueryError, StoreError};
 use serde::{Deserialize, Serialize};
 
+use crate::json::Unreadable;
+
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
 /// Why a request was refused.
-#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Problem {
     /// The name of the status.
     title: String,
@@ -16,16 +18,23 @@ pub struct Problem {
     status: u16,
     /// The cause and, where there is one, the remedy.
     detail: String,
+    /// The field of the request that is at fault, where it is one field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
         let title = status.canonical_reason().unwrap_or_default().into();
-        Self { title, status: status.as_u16(), detail: detail.to_string() }
+        Self { title, status: status.as_u16(), detail: detail.to_string(), field: None }
     }
 
     pub fn bad_request(detail: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn unreadable(status: StatusCode, fault: Unreadable) -> Self {
+        Self { field: fault.field, ..Self::new(status, fault.message) }
     }
 
     pub fn busy() -> Self {
@@ -56,7 +65,8 @@ impl From<Error> for Problem {
             }
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         };
-        Self::new(status, error)
+        let field = if let Error::Field(error) = &error { Some(error.field.into()) } else { None };
+        Self { field, ..Self::new(status, error) }
     }
 }
 
@@ -65,12 +75,9 @@ impl IntoResponse for Problem {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response =
             (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], axum::Json(self)).into_response();
-        let (name, value) = match status {
-            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
-            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
-            _ => return response,
-        };
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        if status == StatusCode::SERVICE_UNAVAILABLE {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+        }
         response
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
-use axum::extract::{FromRequestParts, Path, Query, Request, State};
+use axum::extract::{FromRequestParts, Path, Request, State};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -17,18 +17,22 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::access::Trust;
-use super::app::{App, Work};
+use super::app::{App, Caller, Work};
 use super::problem::{self, Problem};
+use crate::json;
 
-pub const LARGEST_BODY: usize = 2 << 20;
+pub const MAX_BODY: usize = 2 << 20;
+/// Every open connection may hold this much.
+const MAX_KEYLESS_BODY: usize = 64 << 10;
 
 /// Reads a request's body, within a size and a time that suits that size.
 pub async fn read_body(parts: &Parts, body: Body, limit: usize) -> Result<Bytes, Problem> {
     let too_large = || {
-        Problem::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the body is cut short or over {} MiB", limit >> 20),
-        )
+        let size = match limit >> 20 {
+            0 => format!("{} KiB", limit >> 10),
+            mebibytes => format!("{mebibytes} MiB"),
+        };
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is cut short or over {size}"))
     };
     let stated = parts
         .headers
@@ -60,19 +64,28 @@ async fn discard(mut body: Body) {
 
 /// The parameters after `?`, as a type.
 pub fn parameters<Q: DeserializeOwned>(parts: &Parts) -> Result<Q, Problem> {
-    Query::try_from_uri(&parts.uri)
-        .map(|Query(parameters)| parameters)
-        .map_err(|error| Problem::bad_request(error.body_text()))
+    json::from_parameters(parts.uri.query().unwrap_or_default())
+        .map_err(|fault| Problem::unreadable(StatusCode::BAD_REQUEST, fault))
 }
 
-fn parse_json<Q: DeserializeOwned>(body: &[u8]) -> Result<Q, Problem> {
-    let body = Some(body.trim_ascii()).filter(|body| !body.is_empty()).unwrap_or(b"{}");
-    if !body.starts_with(b"{") {
-        return Err(Problem::bad_request("the body must be a JSON object"));
+/// The body, as a type. An operation that has one takes no parameters.
+pub async fn json_body<Q: DeserializeOwned>(
+    trust: Trust,
+    parts: &Parts,
+    body: Body,
+) -> Result<Q, Problem> {
+    let limit = if trust == Trust::Key { MAX_BODY } else { MAX_KEYLESS_BODY };
+    let body = read_body(parts, body, limit).await?;
+    if let Some((name, _)) = parameters::<Vec<(String, String)>>(parts)?.first() {
+        return Err(Problem::bad_request(format!(
+            "unknown parameter {name:?}; this operation takes its fields in the JSON body"
+        )));
     }
-    Json::from_bytes(body)
-        .map(|Json(request)| request)
-        .map_err(|error| Problem::new(error.status(), error.body_text()))
+    let body = Some(body.trim_ascii()).filter(|body| !body.is_empty()).unwrap_or(b"{}");
+    json::from_object(body).map_err(|fault| match fault.is_malformed {
+        true => Problem::unreadable(StatusCode::BAD_REQUEST, fault),
+        false => Problem::unreadable(StatusCode::UNPROCESSABLE_ENTITY, fault),
+    })
 }
 
 /// One operation, with the least that it calls for.
@@ -103,26 +116,29 @@ impl Routes {
         Q: DeserializeOwned + ToSchema + Send + 'static,
         A: Serialize + ToSchema + 'static,
     {
-        self.json_weighed(operation, |_, _| (Trust::Anyone, None), call);
+        let call =
+            move |engine: &Engine, caller: &Caller, request| call(engine, &caller.id, request);
+        self.json_for_caller(operation, |_, _| (Trust::Anyone, None), call);
     }
 
-    /// As [`Routes::json`], where `weigh` finds that some requests call for more, or cost otherwise.
-    pub fn json_weighed<Q, A>(
+    /// As [`Routes::json`], where `weigh` finds that some requests call for more, or cost otherwise,
+    /// and `call` is told who asks.
+    pub fn json_for_caller<Q, A>(
         &mut self,
         operation: Operation,
         weigh: fn(&Engine, &Q) -> (Trust, Option<Work>),
-        call: fn(&Engine, &str, Q) -> Result<A, Error>,
+        call: impl Fn(&Engine, &Caller, Q) -> Result<A, Error> + Copy + Send + Sync + 'static,
     ) where
         Q: DeserializeOwned + ToSchema + Send + 'static,
         A: Serialize + ToSchema + 'static,
     {
         let has_body = [Method::POST, Method::PUT].contains(&operation.method);
-        let mut description = json!({ "responses": { "200": self.json_answer::<A>() } });
-        if has_body {
-            description["requestBody"] = json!({ "required": true, "content": { "application/json": { "schema": self.schema::<Q>() } } });
-        } else {
-            description["parameters"] = describe_parameters::<Q>();
-        }
+        let description = match has_body {
+            true => self.json_exchange::<Q, A>(),
+            false => {
+                json!({ "responses": { "200": self.json_answer::<A>() }, "parameters": describe_parameters::<Q>() })
+            }
+        };
         let (has_id, work) = (operation.path.contains("{id}"), operation.work);
         self.raw(operation, description, move |app, trust, mut parts, body| async move {
             let id = match has_id {
@@ -134,16 +150,14 @@ impl Routes {
                 }
                 false => String::new(),
             };
-            let request: Q = if has_body {
-                parse_json(&read_body(&parts, body, LARGEST_BODY).await?)?
-            } else {
-                parameters(&parts)?
-            };
+            let request: Q =
+                if has_body { json_body(trust, &parts, body).await? } else { parameters(&parts)? };
             let (needed, cost) = weigh(&app.engine, &request);
             trust.require(needed)?;
-            let answer =
-                move |engine: &Engine| Ok(Json(call(engine, &id, request)?).into_response());
-            app.run(cost.unwrap_or(work), answer).await
+            let answer = move |engine: &Engine, caller: &Caller| {
+                Ok(Json(call(engine, caller, request)?).into_response())
+            };
+            app.run_for(Caller::new(trust, id), cost.unwrap_or(work), answer).await
         });
     }
 
@@ -162,8 +176,9 @@ impl Routes {
         }
         let needed = operation.trust;
         let guarded = move |State(app): State<Arc<App>>, request: Request| async move {
-            let (parts, body) = request.into_parts();
-            let trust = app.gate.trust(&parts.headers)?;
+            let (mut parts, body) = request.into_parts();
+            let judged: Option<Result<Trust, Problem>> = parts.extensions.remove();
+            let trust = judged.expect("the connection judges every request")?;
             trust.require(needed)?;
             handle(app, trust, parts, body).await
         };
@@ -179,9 +194,9 @@ impl Routes {
         description["operationId"] = words.fold(method.clone(), |id, word| id + "_" + word).into();
         description["summary"] = operation.summary.into();
         description["security"] = if operation.trust == Trust::Key {
-            json!([{ "key": [] }])
+            json!([{ "key": [] }, { "basic": [] }])
         } else {
-            json!([{ "key": [] }, {}])
+            json!([{ "key": [] }, { "basic": [] }, {}])
         };
         description["responses"]["default"] = json!({ "description": "A refusal", "content": { problem::MEDIA_TYPE: { "schema": self.schema::<Problem>() } } });
         let path = self.paths.entry(operation.path).or_insert(json!({}));
@@ -189,6 +204,14 @@ impl Routes {
             path["parameters"] = json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }]);
         }
         path[method] = description;
+    }
+
+    /// The description of an operation with JSON both ways.
+    pub fn json_exchange<Q: ToSchema, A: ToSchema>(&mut self) -> Value {
+        json!({
+            "requestBody": { "required": true, "content": { "application/json": { "schema": self.schema::<Q>() } } },
+            "responses": { "200": self.json_answer::<A>() },
+        })
     }
 
     pub fn json_answer<A: ToSchema>(&mut self) -> Value {
@@ -209,14 +232,14 @@ impl Routes {
             "openapi": "3.1.0",
             "info": { "title": "goeswith", "version": env!("CARGO_PKG_VERSION"), "description": env!("CARGO_PKG_DESCRIPTION") },
             "paths": self.paths,
-            "components": { "schemas": self.schemas, "securitySchemes": { "key": { "type": "http", "scheme": "bearer" } } },
+            "components": { "schemas": self.schemas, "securitySchemes": { "key": { "type": "http", "scheme": "bearer" }, "basic": { "type": "http", "scheme": "basic" } } },
         });
         let document = Bytes::from(document.to_string());
         let operation = Operation {
             method: Method::GET,
             path: "/openapi.json",
             summary: "This document",
-            trust: Trust::Local,
+            trust: Trust::Key,
             work: Work::Quick,
         };
         self.raw(operation, json!({}), move |_, _, _, _| {

@@ -16,9 +16,9 @@ use super::{App, Routes, Work, job, write};
 use crate::server::problem::Problem;
 use crate::server::route::{describe_parameters, parameters, read_body, text_answer};
 
-const LARGEST_UPLOAD: usize = 256 << 20;
+const MAX_UPLOAD: usize = 256 << 20;
 
-/// The parameters of an upload are the flags of `goeswith load`, so that its errors' advice holds.
+/// The parameters of an upload are the options of `goeswith load`, with `_` or `-` in their names.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 struct Upload {
@@ -37,14 +37,39 @@ impl Upload {
                 "a parameter is at most 500 bytes, with no control character",
             ));
         }
-        let flag = |(name, value): (String, String)| {
-            if value.is_empty() { format!("--{name}") } else { format!("--{name}={value}") }
-        };
-        Self::try_parse_from(pairs.into_iter().map(flag)).map_err(|error| {
+        let command = Self::command();
+        let mut flags = Vec::new();
+        for (name, value) in pairs {
+            let long = name.replace('_', "-");
+            let option = command.get_arguments().find(|option| option.get_long() == Some(&long));
+            match (option.map(|option| option.get_action().takes_values()), value.as_str()) {
+                (Some(true), _) => flags.push(format!("--{long}={value}")),
+                (Some(false), "" | "true") => flags.push(format!("--{long}")),
+                (Some(false), "false") => {}
+                (Some(false), _) => {
+                    return Err(Problem::bad_request(format!("`{name}` is true or false")));
+                }
+                (None, _) => {
+                    let known = Vec::from_iter(command.get_arguments().map(parameter_name));
+                    return Err(Problem::bad_request(format!(
+                        "unknown parameter {name:?}; there are {}",
+                        known.join(", ")
+                    )));
+                }
+            }
+        }
+        Self::try_parse_from(flags).map_err(|error| {
             let message = error.to_string();
-            Problem::bad_request(
-                message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
-            )
+            let cause =
+                message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            let mut cause = Vec::from_iter(cause.split_whitespace()).join(" ");
+            let mut command = command;
+            command.build();
+            for option in command.get_arguments() {
+                let (flag, name) = (option.to_string(), format!("`{}`", parameter_name(option)));
+                cause = cause.replace(&format!("'{flag}'"), &name).replace(&flag, &name);
+            }
+            Problem::bad_request(cause)
         })
     }
 
@@ -53,13 +78,17 @@ impl Upload {
             let schema = if flag.get_action().takes_values() {
                 json!({ "type": "string" })
             } else {
-                json!({ "enum": [""] })
+                json!({ "type": "boolean" })
             };
             let help = flag.get_help().map(ToString::to_string);
-            json!({ "name": flag.get_long(), "in": "query", "required": flag.is_required_set(), "description": help, "schema": schema })
+            json!({ "name": parameter_name(flag), "in": "query", "required": flag.is_required_set(), "description": help, "schema": schema })
         };
         Self::command().get_arguments().map(parameter).collect()
     }
+}
+
+fn parameter_name(option: &clap::Arg) -> String {
+    option.get_long().unwrap_or_default().replace('-', "_")
 }
 
 /// Sources to remove, with the orders and customers that they gave.
@@ -91,7 +120,7 @@ pub fn add(routes: &mut Routes) {
             let Upload { name, options } = Upload::read(&parts)?;
             let input = Input::Bytes {
                 name,
-                bytes: Vec::from(read_body(&parts, body, LARGEST_UPLOAD).await?).into(),
+                bytes: Vec::from(read_body(&parts, body, MAX_UPLOAD).await?).into(),
             };
             let load = move |engine: &Engine| {
                 engine.load(Files::read_with(&[input], &options, &Progress::default())?)

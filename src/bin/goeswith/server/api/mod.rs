@@ -4,6 +4,7 @@ mod catalogue;
 mod files;
 mod questions;
 mod status;
+mod validate;
 mod writes;
 
 use std::sync::Arc;
@@ -18,14 +19,22 @@ use super::sparql;
 
 pub fn router() -> Router<Arc<App>> {
     let mut routes = Routes::default();
-    for add in [questions::add, catalogue::add, writes::add, files::add, status::add, sparql::add] {
+    for add in [
+        questions::add,
+        validate::add,
+        catalogue::add,
+        writes::add,
+        files::add,
+        status::add,
+        sparql::add,
+    ] {
         add(&mut routes);
     }
     routes.finish()
 }
 
 fn read(method: Method, path: &'static str, summary: &'static str) -> Operation {
-    Operation { method, path, summary, trust: Trust::Local, work: Work::Read }
+    Operation { method, path, summary, trust: Trust::Key, work: Work::Read }
 }
 
 fn job(method: Method, path: &'static str, summary: &'static str) -> Operation {
@@ -33,7 +42,7 @@ fn job(method: Method, path: &'static str, summary: &'static str) -> Operation {
 }
 
 fn write(method: Method, path: &'static str, summary: &'static str) -> Operation {
-    Operation { method, path, summary, trust: Trust::Key, work: Work::Write }
+    Operation { work: Work::Write, ..read(method, path, summary) }
 }
 
 fn open(method: Method, path: &'static str, summary: &'static str) -> Operation {

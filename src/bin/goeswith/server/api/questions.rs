@@ -1,31 +1,20 @@
 //! Recommending and analysing.
 
 use axum::http::Method;
-use goeswith::{
-    ConfigureRequest, Engine, Filters, KcrsOptions, RecommendRequest, SimilarRequest, Strategy,
-    ValidateRequest, Validation,
-};
+use goeswith::{Engine, Filters, KcrsOptions, RecommendRequest, SimilarRequest, Strategy};
 
-use super::{Operation, Routes, Trust, Work, job, open, read};
+use super::{Routes, Trust, Work, job, open, read};
 
-/// The longest list and basket of a caller with no key, beyond this machine.
+/// The longest list and basket of a caller with no key.
 const PUBLIC_SIZE: usize = 200;
 
-#[derive(serde::Serialize, utoipa::ToSchema)]
-struct Validated {
-    #[serde(flatten)]
-    validation: Validation,
-    /// The verdict, what was checked, and the coverage, a sentence each.
-    summary: Vec<String>,
-}
-
 pub fn add(routes: &mut Routes) {
-    routes.json_weighed(
+    routes.json_for_caller(
         open(Method::POST, "/v1/recommend", "Recommend products; a customer needs the key"),
         weigh_recommend,
         |engine, _, request| engine.recommend(&request),
     );
-    routes.json_weighed(
+    routes.json_for_caller(
         open(Method::POST, "/v1/similar", "The products most like one; a customer needs the key"),
         weigh_similar,
         |engine, _, request| engine.similar(&request),
@@ -38,23 +27,9 @@ pub fn add(routes: &mut Routes) {
         read(Method::POST, "/v1/complements", "All that goes with one thing"),
         |engine, _, request| engine.complements(&request),
     );
-    routes.json_weighed(
-        job(Method::POST, "/v1/configure", "A whole build; a customer needs the key"),
-        |_, request: &ConfigureRequest| (trust_for(request.customer.as_deref(), false), None),
-        |engine, _, request| engine.configure(&request),
-    );
-    routes.json_weighed(
-        job(Method::POST, "/v1/validate", "Check the ontology; shapes need the key"),
-        // Shapes can hold SPARQL, which runs here and not in a worker.
-        |_, request: &ValidateRequest| {
-            (if request.shapes.is_empty() { Trust::Local } else { Trust::Key }, None)
-        },
-        |engine, _, request| {
-            engine
-                .validate(&request)
-                .map(|validation| Validated { summary: validation.summary(), validation })
-        },
-    );
+    routes.json(job(Method::POST, "/v1/configure", "A whole build"), |engine, _, request| {
+        engine.configure(&request)
+    });
     routes.json(job(Method::POST, "/v1/cluster", "Cluster products"), |engine, _, request| {
         engine.cluster(&request)
     });
@@ -63,10 +38,7 @@ pub fn add(routes: &mut Routes) {
         |engine, _, request| engine.suggest_needs(&request),
     );
     routes.json(
-        Operation {
-            trust: Trust::Key,
-            ..job(Method::POST, "/v1/evaluate", "Score the strategies on the orders")
-        },
+        job(Method::POST, "/v1/evaluate", "Score the strategies on the orders"),
         |engine, _, request| engine.evaluate(&request),
     );
 }
@@ -74,11 +46,7 @@ pub fn add(routes: &mut Routes) {
 /// What a request for a list calls for. It is not plain if it costs much, or if it asks `why`,
 /// which also speaks of hidden products.
 fn trust_for(customer: Option<&str>, is_plain: bool) -> Trust {
-    match customer {
-        Some(_) => Trust::Key,
-        None if is_plain => Trust::Anyone,
-        None => Trust::Local,
-    }
+    if customer.is_none() && is_plain { Trust::Anyone } else { Trust::Key }
 }
 
 fn weigh_recommend(engine: &Engine, request: &RecommendRequest) -> (Trust, Option<Work>) {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{App, Routes, open, read};
+use super::{App, Routes, Trust, open, read};
 use crate::server::metrics;
 use crate::server::route::text_answer;
 
@@ -23,10 +23,13 @@ struct Health {
     ready: bool,
     /// Whether it takes writes.
     writable: bool,
-    /// The store's version that it answers from.
-    version: i64,
-    /// Whether it is building a later version's snapshot, whose live writes it already shows.
-    catching_up: bool,
+    /// The store's version that it answers from. It counts the shop's writes, so it needs the key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<i64>,
+    /// Whether it is building a later version's snapshot, whose live writes it already shows. It
+    /// needs the key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    catching_up: Option<bool>,
 }
 
 pub fn add(routes: &mut Routes) {
@@ -34,14 +37,15 @@ pub fn add(routes: &mut Routes) {
     routes.raw(
         open(Method::GET, "/health", "Readiness and version"),
         description,
-        async |app: Arc<App>, _, _, _| {
+        async |app: Arc<App>, trust, _, _| {
             let (ready, writable) = (!app.is_stopping.load(Ordering::Relaxed), app.is_writable());
             let status = match (ready, writable) {
                 (false, _) => "stopping",
                 (true, false) => "read-only",
                 (true, true) => "ok",
             };
-            let (version, catching_up) = (app.engine.version(), app.engine.is_catching_up());
+            let state = || (app.engine.version(), app.engine.is_catching_up());
+            let (version, catching_up) = (trust == Trust::Key).then(state).unzip();
             Ok(Json(Health { status, ready, writable, version, catching_up }).into_response())
         },
     );

@@ -4,18 +4,15 @@
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock};
 
-use axum::body::Bytes;
-use axum::http::HeaderValue;
 use goeswith::{QueryRequest, SharedTriples};
 
-const MOST_BYTES: usize = 32 << 20;
-const LARGEST_ENTRY: usize = 256 << 10;
+use crate::server::workers::Results;
+
+const MAX_BYTES: usize = 32 << 20;
+const MAX_ENTRY: usize = 256 << 10;
 const ENTRY_OVERHEAD: usize = 512;
 /// SPARQL's functions that give another value each time; `UUID` also finds `STRUUID`.
 const CHANGING: [&str; 4] = ["RAND", "NOW", "UUID", "BNODE"];
-
-/// A media type and a body.
-pub type Results = (HeaderValue, Bytes);
 
 #[derive(Default)]
 pub struct Cache(RwLock<Entries>);
@@ -44,11 +41,11 @@ impl Cache {
         let bytes = texts.map(|text| text.len() + size_of::<String>()).sum::<usize>()
             + results.1.len()
             + ENTRY_OVERHEAD;
-        if bytes > LARGEST_ENTRY || may_change(&request.query) {
+        if bytes > MAX_ENTRY || may_change(&request.query) {
             return;
         }
         let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if entries.triples.as_ref() != Some(&triples) || entries.bytes + bytes > MOST_BYTES {
+        if entries.triples.as_ref() != Some(&triples) || entries.bytes + bytes > MAX_BYTES {
             *entries = Entries { triples: Some(triples), ..Entries::default() };
         }
         entries.bytes += bytes;

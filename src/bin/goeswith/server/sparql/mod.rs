@@ -1,12 +1,7 @@
 //! `/sparql`: the query operation of the SPARQL 1.1 Protocol.
-//!
-//! The evaluator cannot be interrupted, so queries run in worker processes that can be killed.
 
 mod accept;
 mod cache;
-mod message;
-mod pool;
-mod worker;
 
 use std::sync::Arc;
 
@@ -14,24 +9,33 @@ use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use goeswith::{Engine, QueryRequest};
+use goeswith::QueryRequest;
 use serde_json::json;
-
-pub use worker::{WORKER_COMMAND, work};
 
 use super::access::Trust;
 use super::app::{App, Work};
 use super::problem::Problem;
-use super::route::{LARGEST_BODY, Operation, Routes, read_body, text_answer};
-use cache::{Cache, Results};
-use message::{Job, Reply};
-use pool::Pool;
+use super::route::{MAX_BODY, Operation, Routes, read_body, text_answer};
+use super::workers::{Results, Task};
+use cache::Cache;
 
 const FORM: &str = "application/x-www-form-urlencoded";
 const DIRECT: &str = "application/sparql-query";
+/// Parameters that stock clients add for Virtuoso, Fuseki and RDF4J, and that mean nothing here.
+const FOR_OTHER_SERVERS: [&str; 9] = [
+    "format",
+    "output",
+    "results",
+    "timeout",
+    "debug",
+    "should-sponge",
+    "infer",
+    "queryLn",
+    "sameAs",
+];
 
 pub fn add(routes: &mut Routes) {
-    let endpoint = Arc::new(Endpoint { pool: Pool::new(), cache: Cache::default() });
+    let cache = Arc::new(Cache::default());
     let text = json!({ "type": "string", "example": "ASK {}" });
     let list = |name| json!({ "name": name, "in": "query", "schema": { "type": "array", "items": { "type": "string" } } });
     for method in [Method::GET, Method::POST] {
@@ -48,73 +52,44 @@ pub fn add(routes: &mut Routes) {
         }
         description["parameters"] = parameters.into();
         for path in ["/sparql", "/sparql/"] {
-            let (method, endpoint) = (method.clone(), Arc::clone(&endpoint));
+            let (method, cache) = (method.clone(), Arc::clone(&cache));
             let operation = Operation {
                 method,
                 path,
                 summary: "A SPARQL 1.1 query",
-                trust: Trust::Local,
+                trust: Trust::Key,
                 work: Work::Job,
             };
             routes.raw(operation, description.clone(), move |app, _, parts, body| {
-                answer(app, Arc::clone(&endpoint), parts, body)
+                answer(app, Arc::clone(&cache), parts, body)
             });
         }
     }
 }
 
-struct Endpoint {
-    pool: Pool,
-    cache: Cache,
-}
-
 async fn answer(
     app: Arc<App>,
-    endpoint: Arc<Endpoint>,
+    cache: Arc<Cache>,
     parts: Parts,
     body: Body,
 ) -> Result<Response, Problem> {
-    let (media_type, results) = endpoint.results(&app, read_request(&parts, body).await?).await?;
+    let (media_type, results) = results(&app, &cache, read_request(&parts, body).await?).await?;
     let headers =
         [(header::CONTENT_TYPE, media_type), (header::VARY, HeaderValue::from_static("Accept"))];
     Ok((headers, Body::from(results)).into_response())
 }
 
-impl Endpoint {
-    async fn results(&self, app: &Arc<App>, mut request: QueryRequest) -> Result<Results, Problem> {
-        /// A checkpoint may sweep away the files between our naming them and the worker opening them.
-        const ATTEMPTS: usize = 3;
-        let (seconds, mebibytes) = (app.options.query_timeout, app.options.query_memory);
-        let mut at_hand = app.engine.shared_triples();
-        if let Some(results) =
-            at_hand.as_ref().and_then(|triples| self.cache.get(triples, &request))
-        {
-            return Ok(results);
-        }
-        for _ in 0..ATTEMPTS {
-            let triples = match at_hand.take() {
-                Some(triples) => triples,
-                None => app.run(Work::Read, Engine::share_triples).await?,
-            };
-            let job = Job { triples, request, seconds, mebibytes };
-            match self.pool.ask(&job).await? {
-                (Reply::Results { media_type, .. }, body) => {
-                    let results = (
-                        media_type.try_into().expect("our media types are plain text"),
-                        body.into(),
-                    );
-                    self.cache.keep(job.triples, job.request, &results);
-                    return Ok(results);
-                }
-                (Reply::Refused(problem), _) => return Err(problem),
-                (Reply::Outdated, _) => request = job.request,
-            }
-        }
-        Err(Problem::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the snapshot cannot be kept on disk; check that there is room",
-        ))
+async fn results(app: &Arc<App>, cache: &Cache, request: QueryRequest) -> Result<Results, Problem> {
+    if let Some(results) =
+        app.engine.shared_triples().and_then(|triples| cache.get(&triples, &request))
+    {
+        return Ok(results);
     }
+    let (job, results) = app.run_in_worker(Task::Query(request)).await?;
+    if let Task::Query(request) = job.task {
+        cache.keep(job.triples, request, &results);
+    }
+    Ok(results)
 }
 
 async fn read_request(parts: &Parts, body: Body) -> Result<QueryRequest, Problem> {
@@ -124,7 +99,7 @@ async fn read_request(parts: &Parts, body: Body) -> Result<QueryRequest, Problem
             .into_owned()
             .collect();
     if parts.method == Method::POST {
-        let body = read_body(parts, body, LARGEST_BODY).await?;
+        let body = read_body(parts, body, MAX_BODY).await?;
         let content_type = text(header::CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
         let (media_type, options) = content_type.split_once(';').unwrap_or((&content_type, ""));
         let is_utf8 = !options.contains("charset") || options.contains("utf-8");
@@ -158,8 +133,12 @@ async fn read_request(parts: &Parts, body: Body) -> Result<QueryRequest, Problem
                     "SPARQL Update is not supported; write through /v1",
                 ));
             }
-            // Clients add `format`, `output` and the like for other servers.
-            _ => {}
+            _ if FOR_OTHER_SERVERS.contains(&&*name) => {}
+            _ => {
+                return Err(Problem::bad_request(format!(
+                    "unknown parameter {name:?}; there are query, default-graph-uri, named-graph-uri and bind"
+                )));
+            }
         }
     }
     if queries == 1 { Ok(request) } else { Err(Problem::bad_request("send exactly one `query`")) }

@@ -1,17 +1,20 @@
-//! A worker process: answers queries from the snapshot's files until its input ends.
+//! A worker process: does its jobs from the snapshot's files until its input ends.
 
 use std::io::{self, BufRead, BufWriter, Write};
 use std::time::Instant;
 
-use goeswith::SharedTriples;
+use goeswith::{Error, SharedTriples};
 
-use super::message::{Job, Reply, line};
+use super::message::{Job, Reply, Task, Validated, line};
 use crate::server::priority;
 
 pub const WORKER_COMMAND: &str = "query-worker";
 
 /// The server holds a query's results whole, so that a failure can still change the status.
-const LARGEST_RESULTS: usize = 256 << 20;
+const MAX_RESULTS: usize = 256 << 20;
+
+/// A validation's threads are few, since their stacks count as memory.
+const VALIDATION_THREADS: usize = 2;
 
 pub fn work() -> io::Result<()> {
     priority::lower();
@@ -19,17 +22,20 @@ pub fn work() -> io::Result<()> {
         (BufWriter::with_capacity(1 << 16, raw_stdout()?), None::<SharedTriples>);
     let mut limited: Option<(_, Instant)> = None;
     for job in io::stdin().lock().lines() {
-        let Job { triples, request, seconds, mebibytes } = serde_json::from_str(&job?)?;
-        // The parser reserves a deep stack for a long query, which counts although it is hardly touched.
-        let stack = (request.query.len() as u64 / 256).min(1024);
-        let wanted = (seconds, u64::from(mebibytes) + stack);
+        let Job { triples, task, seconds, mebibytes } = serde_json::from_str(&job?)?;
+        // The parser reserves deep stacks, which count although they are hardly touched.
+        let stacks = match &task {
+            Task::Query(request) => SharedTriples::stack_bytes(request.query.len()),
+            Task::Validate(_) => SharedTriples::stack_bytes(0) * (VALIDATION_THREADS + 2),
+        };
+        let wanted = (seconds, u64::from(mebibytes) + (stacks >> 20) as u64);
         if limited.is_none_or(|(held, since)| held != wanted || since.elapsed().as_secs() > 0) {
             limit(wanted)?;
             limited = Some((wanted, Instant::now()));
         }
         let triples = open.take().filter(|open| *open == triples).unwrap_or(triples);
         let mut results = Bounded(Vec::new());
-        let reply = match triples.query(&request, &mut results) {
+        let reply = match perform(&triples, &task, &mut results) {
             Some(Ok(media_type)) => {
                 Reply::Results { media_type: media_type.into(), length: results.0.len() }
             }
@@ -44,6 +50,27 @@ pub fn work() -> io::Result<()> {
         open = (!matches!(reply, Reply::Outdated)).then_some(triples);
     }
     Ok(())
+}
+
+/// Gives the media type of what it has written, or `None` if the snapshot is outdated.
+fn perform(
+    triples: &SharedTriples,
+    task: &Task,
+    out: &mut Bounded,
+) -> Option<Result<&'static str, Error>> {
+    let request = match task {
+        Task::Query(request) => return triples.query(request, out),
+        Task::Validate(request) => request,
+    };
+    // It fails only if there is a pool already.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(VALIDATION_THREADS).build_global();
+    Some(triples.validate(request)?.and_then(|validation| {
+        let report = Validated { summary: validation.summary(), validation };
+        serde_json::to_writer(out, &report)
+            .map_err(io::Error::from)
+            .map_err(goeswith::QueryError::Write)?;
+        Ok("application/json")
+    }))
 }
 
 /// Standard output without its line buffer, which would split every reply in two.
@@ -85,9 +112,9 @@ struct Bounded(Vec<u8>);
 
 impl Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > LARGEST_RESULTS {
+        if self.0.len() + bytes.len() > MAX_RESULTS {
             return Err(io::Error::other(
-                "they are over 256 MiB; add a LIMIT, or use `goeswith query`",
+                "they are over 256 MiB; ask for less, or use the command line",
             ));
         }
         self.0.write(bytes)

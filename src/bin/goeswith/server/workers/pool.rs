@@ -1,4 +1,4 @@
-//! The worker processes, started on demand. One that is dropped is killed, so a query also stops
+//! The worker processes, started on demand. One that is dropped is killed, so a job also stops
 //! when its caller hangs up.
 
 use std::io;
@@ -6,17 +6,21 @@ use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use axum::http::StatusCode;
+use axum::body::Bytes;
+use axum::http::{HeaderValue, StatusCode};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
-use super::message::{Job, Reply, line};
+use super::message::{Job, Reply, Task, line};
 use super::worker::WORKER_COMMAND;
-use crate::server::lane::Lane;
+use crate::server::limit::ConcurrencyLimit;
 use crate::server::problem::Problem;
 
+/// A media type and a body.
+pub type Results = (HeaderValue, Bytes);
+
 pub struct Pool {
-    lane: Lane,
+    limit: ConcurrencyLimit,
     idle: Mutex<Vec<Worker>>,
 }
 
@@ -30,34 +34,56 @@ impl Pool {
     pub fn new() -> Self {
         // More than the cores, so that a few runaway queries leave room for others.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { lane: Lane::new(cores + 2, 256), idle: Mutex::default() }
+        Self { limit: ConcurrencyLimit::new(cores + 2, 256), idle: Mutex::default() }
     }
 
-    pub async fn ask(&self, job: &Job) -> Result<(Reply, Vec<u8>), Problem> {
-        let _place = self.lane.enter().await?;
+    /// `None` means that the job's snapshot files are gone or damaged.
+    pub async fn ask(&self, job: &Job) -> Result<Option<Results>, Problem> {
+        let _permit = self.limit.acquire().await?;
         let mut worker = self.take().map_err(|error| {
             tracing::error!(%error, "cannot start a query worker");
             Problem::busy()
         })?;
+        let is_query = matches!(job.task, Task::Query(_));
         let stopped = |limit: String| {
+            let work = if is_query { "query" } else { "validation" };
             Problem::new(
                 StatusCode::UNPROCESSABLE_ENTITY,
-                format!("the query was stopped at its {limit}"),
+                format!("the {work} was stopped at its {limit}"),
             )
         };
-        match tokio::time::timeout(Duration::from_secs(job.seconds.into()), worker.ask(job)).await {
-            Ok(Ok(answer)) => {
-                self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
-                Ok(answer)
+        let (reply, body) = match tokio::time::timeout(
+            Duration::from_secs(job.seconds.into()),
+            worker.ask(job),
+        )
+        .await
+        {
+            Ok(Ok(answer)) => answer,
+            Ok(Err(_)) if worker.has_lost_its_files().await => return Ok(None),
+            Ok(Err(_)) => {
+                return Err(stopped(format!(
+                    "memory limit of {} MiB; simplify it, or serve with a larger --query-memory",
+                    job.mebibytes
+                )));
             }
-            Ok(Err(_)) => Err(stopped(format!(
-                "memory limit of {} MiB; narrow it, or raise --query-memory",
-                job.mebibytes
+            Err(_) => {
+                return Err(stopped(format!(
+                    "time limit of {} s; simplify it, or serve with a larger --query-timeout",
+                    job.seconds
+                )));
+            }
+        };
+        // A validation may leave a late shape running, and much memory behind.
+        if is_query {
+            self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
+        }
+        match reply {
+            Reply::Results { media_type, .. } => Ok(Some((
+                media_type.try_into().expect("our media types are plain text"),
+                body.into(),
             ))),
-            Err(_) => Err(stopped(format!(
-                "time limit of {} s; narrow it, or raise --query-timeout",
-                job.seconds
-            ))),
+            Reply::Refused(problem) => Err(problem),
+            Reply::Outdated => Ok(None),
         }
     }
 
@@ -87,6 +113,17 @@ impl Worker {
         let (input, output) =
             process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         Ok(Self { process, input, output: BufReader::with_capacity(1 << 16, output) })
+    }
+
+    /// Whether it died of a mapped file that was cut short.
+    async fn has_lost_its_files(&mut self) -> bool {
+        let _ = self.process.start_kill();
+        let _status = self.process.wait().await;
+        #[cfg(unix)]
+        if let Ok(status) = _status {
+            return std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGBUS);
+        }
+        false
     }
 
     async fn ask(&mut self, job: &Job) -> io::Result<(Reply, Vec<u8>)> {
