@@ -17,6 +17,7 @@ pub enum Edit {
     Product { id: String, field: Field },
     Need { from: String, to: String, state: NeedState },
     Rule { target: String, treatment: Option<Treatment> },
+    Publish { attribute: String, public: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +54,7 @@ impl Edit {
         match self {
             Self::Need { from, to, .. } => format!("need {from:?} {to:?}"),
             Self::Rule { target, .. } => format!("rule {target:?}"),
+            Self::Publish { attribute, .. } => format!("publish {}", iri::attribute(attribute)),
             Self::Product { id, field } => {
                 let field = match field {
                     Field::Created => "created",
@@ -75,6 +77,7 @@ impl Edit {
         let mut triples = Vec::new();
         let subject = match self {
             Self::Product { id, .. } => terms.iri(&iri::mint(iri::PRODUCT, id)),
+            Self::Publish { attribute, .. } => terms.iri(&iri::attribute(attribute)),
             Self::Need { from: name, .. } | Self::Rule { target: name, .. } => {
                 terms.iri(&iri::mint(iri::REFERENCE, name))
             }
@@ -98,6 +101,10 @@ impl Edit {
                 }
                 None => say(gw::BOOST, terms.typed("1", xsd::DECIMAL)),
             },
+            Self::Publish { attribute, public } => {
+                say(rdfs::LABEL, terms.string(attribute));
+                say(gw::PUBLIC, terms.typed(&public.to_string(), xsd::BOOLEAN));
+            }
             Self::Product { field, .. } => match field {
                 Field::Created => say(rdf::TYPE, terms.iri(schema::PRODUCT)),
                 Field::Name(name) => say(schema::NAME, terms.string(name)),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Engine, Error, Origin, lock};
 use crate::algorithms::recommend::keep_best;
-use crate::data::catalogue::{Catalogue, Kind, Node, Prefer};
+use crate::data::catalogue::{Attribute, Catalogue, Kind, Node, Prefer};
 use crate::data::money::Money;
 use crate::store::SourceInfo;
 
@@ -34,6 +34,10 @@ pub struct Info {
     pub customers: usize,
     /// The names of the customers' segments.
     pub segments: Vec<String>,
+    /// The attributes that a caller with no key may see and filter by.
+    pub public_attributes: Vec<String>,
+    /// The other attributes.
+    pub private_attributes: Vec<String>,
     /// What has been loaded, oldest first.
     pub sources: Vec<SourceInfo>,
     /// The store's version; 0 with no store.
@@ -157,6 +161,8 @@ impl Engine {
                 orders,
                 customers,
                 segments: history.segments().map(|segment| segment.1.into()).collect(),
+                public_attributes: attribute_names(&view.catalogue, true),
+                private_attributes: attribute_names(&view.catalogue, false),
                 sources: sources.clone(),
                 version: view.head.version,
             })
@@ -212,6 +218,14 @@ impl Engine {
             Ok(ids)
         })
     }
+}
+
+fn attribute_names(catalogue: &Catalogue, public: bool) -> Vec<String> {
+    let all = (0..catalogue.attribute_count() as u32).map(Attribute);
+    let wanted = all.filter(|&attribute| catalogue.is_public(attribute) == public);
+    let mut names: Vec<_> = wanted.map(|at| catalogue.attribute_name(at).to_owned()).collect();
+    names.sort_by_cached_key(|name| name.to_lowercase());
+    names
 }
 
 fn describe(catalogue: &Catalogue, node: Node) -> Description {

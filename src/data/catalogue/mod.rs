@@ -86,6 +86,8 @@ persisted! {
         pub(crate) optional_needs: PatchedLists<Node>,
         pub(crate) facts: PatchedLists<Fact>,
         pub(crate) attributes: Json<Vec<String>>,
+        /// By attribute.
+        pub(crate) public: Json<Vec<bool>>,
         pub(crate) names: Names,
         pub(crate) merchant_rules: Json<Vec<MerchantRule>>,
         /// Sorted positions of the statements that a later source overrules.
@@ -252,6 +254,11 @@ impl Catalogue {
 
     pub fn attribute_name(&self, attribute: Attribute) -> &str {
         &self.attributes[attribute.0 as usize]
+    }
+
+    /// Whether a caller with no key may see the attribute, or learn its values by filtering.
+    pub fn is_public(&self, attribute: Attribute) -> bool {
+        self.public[attribute.0 as usize]
     }
 
     /// The values of one attribute of a product.

@@ -47,7 +47,8 @@ namespace!(pub gw "urn:goeswith:vocab#" {
     NEED "Need", FROM "from", TO "to", QUANTITY "quantity", MET_BY "metBy",
     RULE "Rule", CLASS "class", ATTRIBUTE "attribute", TEST "test", OTHER_CLASS "otherClass",
     OTHER_ATTRIBUTE "otherAttribute", FACTOR "factor", PLUS "plus", VALUE "value",
-    PINNED "pinned", BLOCKED "blocked", BOOST "boost",
+    PINNED "pinned", BLOCKED "blocked", BOOST "boost", PUBLIC "public",
+    SHOWN_IN_SHOP "shownInShop",
 });
 
 /// The prefixes that queries may use undeclared and that exports write.

@@ -3,6 +3,7 @@
 mod links;
 mod order;
 mod product;
+mod publish;
 
 use serde::Serialize;
 

@@ -28,11 +28,18 @@ pub struct Draft {
     /// Triples that say what the sources only imply. Edges are not repeated here.
     pub implied: Vec<Triple>,
     pub coded: FxHashMap<u32, Node>,
-    attributes: Vec<String>,
+    pub attributes: Vec<String>,
+    /// By attribute.
+    pub public: Vec<bool>,
     attribute_numbers: FxHashMap<String, Attribute>,
     keys: Vec<Key>,
     unhashed_keys: Vec<(Node, TermId, KeyForm)>,
     names: Names,
+}
+
+/// What the spellings of one attribute share.
+fn attribute_identity(name: &str) -> String {
+    Some(attribute_key(name)).filter(|key| !key.is_empty()).unwrap_or_else(|| name.into())
 }
 
 impl Draft {
@@ -51,6 +58,7 @@ impl Draft {
             implied: Vec::new(),
             coded: FxHashMap::default(),
             attributes: Vec::new(),
+            public: Vec::new(),
             attribute_numbers: FxHashMap::default(),
             keys: Vec::new(),
             unhashed_keys: Vec::new(),
@@ -141,11 +149,14 @@ impl Draft {
     }
 
     pub fn attribute(&mut self, name: &str) -> Attribute {
-        let key = Some(attribute_key(name)).filter(|key| !key.is_empty());
-        *self.attribute_numbers.entry(key.unwrap_or_else(|| name.into())).or_insert_with(|| {
+        *self.attribute_numbers.entry(attribute_identity(name)).or_insert_with(|| {
             self.attributes.push(name.into());
             Attribute(self.attributes.len() as u32 - 1)
         })
+    }
+
+    pub fn find_attribute(&self, name: &str) -> Option<Attribute> {
+        self.attribute_numbers.get(&attribute_identity(name)).copied()
     }
 
     pub fn imply(&mut self, subject: TermId, predicate: &str, object: TermId) {
@@ -193,6 +204,7 @@ impl Draft {
             optional_needs: lists(&self.optional_needs).into(),
             facts: Lists::from_sets(count, facts).into(),
             attributes: Json(self.attributes),
+            public: Json(self.public),
             names: self.names,
             merchant_rules: Json(self.merchant_rules),
             superseded: self.superseded.into(),

@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 
 use rayon::iter::Either;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
 use super::outline::Roles;
+use super::privacy::Origin;
 use super::roles::Role;
 use super::values::{self, Availability};
 use crate::data::catalogue::{Attribute, Fact, Flags, KeyForm, Node, attribute_key};
 use crate::data::money::Money;
-use crate::data::rdf::vocab::rdfs;
 use crate::data::rdf::{Graph, Statement, TermId, iri};
 
 /// A single-valued field: the latest source wins, and within it the lowest rank, then the last said.
@@ -163,7 +163,10 @@ pub struct ProductReader<'a> {
     roles: &'a Roles,
     /// The offers that point at a thing; those it points at are found from its own statements.
     offers: FxHashMap<TermId, Vec<TermId>>,
-    attributes: FxHashMap<TermId, Attribute>,
+    /// By property and source.
+    attributes: FxHashMap<(TermId, usize), Attribute>,
+    /// Which sources gave values to which attributes, and by which property.
+    pub origins: FxHashSet<Origin>,
     /// The literal that stands for an individual as a value.
     wordings: FxHashMap<TermId, Option<TermId>>,
     positions: Vec<u32>,
@@ -181,8 +184,8 @@ impl<'a> ProductReader<'a> {
         for &(offer, good) in goods.iter().filter(|(offer, _)| counts[offer] == 1) {
             offers.entry(good).or_default().push(offer);
         }
-        let (attributes, wordings) = Default::default();
-        Self { roles, offers, attributes, wordings, positions: Vec::new() }
+        let (attributes, origins, wordings) = Default::default();
+        Self { roles, offers, attributes, origins, wordings, positions: Vec::new() }
     }
 
     pub fn read(&mut self, draft: &mut Draft, node: Node) {
@@ -210,8 +213,11 @@ impl<'a> ProductReader<'a> {
                         graph.about(object).filter(is_offer).map(|s| s.object).chain([object]),
                     );
                 }
-                Role::Attribute => self.read_attribute(draft, node, predicate, object),
-                Role::Property => read_property(draft, node, object),
+                Role::Attribute => self.read_attribute(draft, node, (predicate, source), object),
+                Role::Property => {
+                    let origin = |attribute| Origin { attribute, property: predicate, source };
+                    self.origins.extend(read_property(draft, node, object).map(origin));
+                }
                 role => sale.read(graph, role, object, source),
             }
         }
@@ -227,7 +233,13 @@ impl<'a> ProductReader<'a> {
         self.positions = positions;
     }
 
-    fn read_attribute(&mut self, draft: &mut Draft, node: Node, predicate: TermId, object: TermId) {
+    fn read_attribute(
+        &mut self,
+        draft: &mut Draft,
+        node: Node,
+        (property, source): (TermId, usize),
+        object: TermId,
+    ) {
         let value = if draft.graph.terms.is_literal(object) {
             Some(object).filter(|&literal| !draft.graph.terms.text(literal).is_empty())
         } else {
@@ -237,27 +249,22 @@ impl<'a> ProductReader<'a> {
             })
         };
         let Some(value) = value else { return };
-        let attribute = *self.attributes.entry(predicate).or_insert_with(|| {
-            let graph = &draft.graph;
-            let iri = graph.terms.text(predicate);
-            let header = graph.objects(predicate, rdfs::LABEL).next();
-            let header = header.filter(|_| iri.starts_with(iri::ATTRIBUTE));
-            let name: String =
-                header.map_or_else(|| iri::local_name(iri).into(), |h| graph.terms.text(h).into());
-            draft.attribute(&name)
+        let attribute = *self.attributes.entry((property, source)).or_insert_with(|| {
+            let attribute = draft.attribute(&values::attribute_name(&draft.graph, property));
+            self.origins.insert(Origin { attribute, property, source });
+            attribute
         });
         draft.facts.push((node, Fact { attribute, value }));
     }
 }
 
-fn read_property(draft: &mut Draft, node: Node, property: TermId) {
-    let name = values::field(&draft.graph, property, &["name", "propertyid"]);
-    if let Some((name, value)) = name.zip(values::quantity(&draft.graph, property)) {
-        let name = draft.graph.terms.text(name).to_owned();
-        let fact =
-            Fact { attribute: draft.attribute(&name), value: draft.graph.terms.string(&value) };
-        draft.facts.push((node, fact));
-    }
+fn read_property(draft: &mut Draft, node: Node, property: TermId) -> Option<Attribute> {
+    let name = values::field(&draft.graph, property, &["name", "propertyid"])?;
+    let value = values::quantity(&draft.graph, property)?;
+    let name = draft.graph.terms.text(name).to_owned();
+    let attribute = draft.attribute(&name);
+    draft.facts.push((node, Fact { attribute, value: draft.graph.terms.string(&value) }));
+    Some(attribute)
 }
 
 /// Sets aside the fields and table columns that a later source states again.

@@ -12,6 +12,7 @@ mod fields;
 mod links;
 mod outline;
 mod overlay;
+mod privacy;
 mod products;
 mod roles;
 mod twins;
@@ -53,6 +54,7 @@ pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
     links::resolve_references(&mut draft);
     links::add_needs(&mut draft, &outline);
     links::add_merchant_rules(&mut draft, &outline);
+    privacy::settle(&mut draft, &outline, &reader.origins);
     drop(reader);
     drop(outline);
     dataset::intern_vocabulary(&mut draft.graph.terms);

@@ -96,6 +96,7 @@ pub struct Outline {
     pub goods: Vec<Link>,
     /// Positions of statements.
     pub merchant_rules: Vec<usize>,
+    pub publications: Vec<usize>,
     pub derived: Vec<u32>,
 }
 
@@ -116,6 +117,7 @@ impl Outline {
             models: Vec::new(),
             goods: Vec::new(),
             merchant_rules: Vec::new(),
+            publications: Vec::new(),
             derived: Vec::new(),
         };
         for (position, statement) in graph.statements().iter().enumerate() {
@@ -165,6 +167,7 @@ impl Outline {
                 ));
             }
             Role::Pinned | Role::Blocked | Role::Boost => self.merchant_rules.push(position),
+            Role::Public => self.publications.push(position),
             Role::Derived => self.derived.push(position as u32),
             _ => {}
         }

@@ -1,10 +1,12 @@
 //! Applies a live write to a catalogue in place, as the next checkpoint will from its triples.
 
+use super::{privacy, values};
 use crate::data::catalogue::{
     Attribute, Catalogue, Fact, Flags, Key, KeyForm, Kind, MerchantRule, Node, Prefer, Row,
 };
 use crate::data::edit::{Edit, Field, NeedState};
 use crate::data::rdf::iri;
+use crate::data::rdf::vocab::gw;
 
 /// Returns false when the edit names something that only a rebuild can add, such as a new class.
 pub fn apply(catalogue: &mut Catalogue, edit: &Edit) -> bool {
@@ -22,6 +24,13 @@ pub fn apply(catalogue: &mut Catalogue, edit: &Edit) -> bool {
                 to,
                 *state == NeedState::Optional,
             );
+            true
+        }
+        Edit::Publish { attribute, public } => {
+            let Ok(Attribute(attribute)) = catalogue.find_attribute(attribute) else {
+                return false;
+            };
+            catalogue.public.0[attribute as usize] = *public;
             true
         }
         Edit::Rule { target, treatment } => {
@@ -113,6 +122,12 @@ fn set_classes(catalogue: &mut Catalogue, product: Node, cells: &[String]) -> Op
 
 fn set_attribute(catalogue: &mut Catalogue, product: Node, name: &str, values: &[String]) {
     let attribute = catalogue.find_attribute(name).unwrap_or_else(|_| {
+        // The merchant may have published it before any product had a value.
+        let graph = &catalogue.graph;
+        let property = graph.terms.find_iri(&iri::attribute(name));
+        let word = property.and_then(|property| graph.objects(property, gw::PUBLIC).next_back());
+        let public = word.map_or(privacy::is_brand(name), |word| values::is_true(graph, word));
+        catalogue.public.0.push(public);
         catalogue.attributes.0.push(name.into());
         Attribute(catalogue.attribute_count() as u32 - 1)
     });

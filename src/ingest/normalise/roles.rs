@@ -47,6 +47,7 @@ pub enum Role {
     Pinned,
     Blocked,
     Boost,
+    Public,
     /// Written by an export, and worked out afresh by every load.
     Derived,
     Attribute,
@@ -155,6 +156,7 @@ fn own_role(name: &str) -> Role {
         "pinned" => Role::Pinned,
         "blocked" => Role::Blocked,
         "boost" => Role::Boost,
+        "public" => Role::Public,
         "offered" | "standsFor" => Role::Derived,
         _ => Role::Ignored,
     }

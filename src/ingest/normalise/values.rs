@@ -6,6 +6,7 @@ use super::outline::Roles;
 use super::roles::Role;
 use crate::data::catalogue::attribute_key;
 use crate::data::money::Money;
+use crate::data::rdf::vocab::rdfs;
 use crate::data::rdf::{Graph, TermId, iri};
 
 /// How deep a value may be wrapped: offer, price specification, number.
@@ -22,6 +23,14 @@ pub fn field(graph: &Graph, node: TermId, keys: &[&str]) -> Option<TermId> {
         .filter_map(|s| Some((place(s.predicate)?, s.object)))
         .min()
         .map(|found| found.1)
+}
+
+/// A column's header as written, or else the last part of the property's IRI.
+pub fn attribute_name(graph: &Graph, property: TermId) -> String {
+    let iri = graph.terms.text(property);
+    let header = graph.objects(property, rdfs::LABEL).next();
+    let header = header.filter(|_| iri.starts_with(iri::ATTRIBUTE));
+    header.map_or_else(|| iri::local_name(iri).into(), |header| graph.terms.text(header).into())
 }
 
 /// The literal itself, or the one that a price or quantity node holds.

@@ -1,6 +1,6 @@
 //! `info`, `show` and `search`.
 
-use goeswith::{Description, Named, StatedNeed};
+use goeswith::{Description, Info, Named, StatedNeed};
 use serde_json::{Value, json};
 
 use super::failure::Outcome;
@@ -22,6 +22,7 @@ pub fn info(shop: &Shop) -> Outcome {
         if !info.segments.is_empty() {
             page.line(format_args!("segments: {}", info.segments.join(", ")));
         }
+        attributes(info, page);
         page.line("");
         let count = |count: usize| cell((count > 0).then_some(count));
         let rows = info.sources.iter().map(|source| {
@@ -35,6 +36,13 @@ pub fn info(shop: &Shop) -> Outcome {
         });
         page.table(&["source", "kind", "triples", "orders", "customers"], rows);
     })
+}
+
+pub fn attributes(info: &Info, page: &mut Page) {
+    let groups = [("public", &info.public_attributes), ("private", &info.private_attributes)];
+    for (which, names) in groups.into_iter().filter(|group| !group.1.is_empty()) {
+        page.line(format_args!("{which} attributes: {}", names.join(", ")));
+    }
 }
 
 pub fn show(shop: &Shop, id: &str) -> Outcome {

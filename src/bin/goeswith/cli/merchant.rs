@@ -33,6 +33,18 @@ pub enum Merchant {
     },
     /// List the rules in force
     List,
+    /// Let callers with no key see and filter by these attributes
+    Publish {
+        /// Attributes as `info` lists them
+        #[arg(required = true)]
+        attributes: Vec<String>,
+    },
+    /// Keep these attributes from callers with no key
+    Unpublish {
+        /// Attributes as `info` lists them
+        #[arg(required = true)]
+        attributes: Vec<String>,
+    },
 }
 
 impl Merchant {
@@ -42,12 +54,20 @@ impl Merchant {
             Self::Block { id } => (id, Some(Treatment::Block)),
             Self::Boost { id, factor } => (id, Some(Treatment::Boost(factor))),
             Self::Clear { id } => (id, None),
+            Self::Publish { attributes } => return publish(shop, &attributes, true),
+            Self::Unpublish { attributes } => return publish(shop, &attributes, false),
             Self::List => return list(shop, &shop.engine()?),
         };
         let engine = Engine::open(shop.location()?)?;
         engine.set_rule(&RuleWrite { target, treatment })?;
         list(shop, &engine)
     }
+}
+
+fn publish(shop: &Shop, attributes: &[String], public: bool) -> Outcome {
+    let engine = Engine::open(shop.location()?)?;
+    engine.set_public(attributes, public)?;
+    shop.print(&engine.info()?, super::describe::attributes)
 }
 
 fn list(shop: &Shop, engine: &Engine) -> Outcome {

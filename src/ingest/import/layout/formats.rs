@@ -15,6 +15,8 @@ pub struct Format {
     pub required: &'static [&'static [Field]],
     /// Which of the other columns are attributes.
     pub attributes: Attributes,
+    /// The attributes that the shop shows.
+    pub public: &'static str,
     /// What parts the values of a list.
     pub separators: &'static [char],
 }
@@ -31,6 +33,7 @@ pub const PLAIN: Format = Format {
     fields: &[],
     required: &[],
     attributes: Attributes::Only(""),
+    public: "brand",
     separators: &[';', '|'],
 };
 

@@ -244,6 +244,11 @@ impl Layout {
         Field::value_variants().iter().copied().find(|&field| self.columns(field).contains(&column))
     }
 
+    /// Whether the format shows shoppers the attribute of this name.
+    pub fn is_public(&self, name: &str) -> bool {
+        names::is_among(&names::keys(name), self.format.public)
+    }
+
     /// The first column that goes by one of these names.
     pub fn column_named(&self, known: &str) -> Option<usize> {
         self.keys.iter().position(|keys| names::is_among(keys, known))

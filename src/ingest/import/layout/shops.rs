@@ -31,6 +31,7 @@ pub const SHOPIFY: Format = Format {
         "vendor tags googleshoppinggender googleshoppingagegroup *productmetafieldsshopify* \
          *productmetafieldscustom*",
     ),
+    public: "vendor googleshoppinggender googleshoppingagegroup *productmetafieldsshopify*",
     separators: &[',', ';'],
 };
 
@@ -84,6 +85,7 @@ pub const WOOCOMMERCE: Format = Format {
     ],
     required: &[&[Id, Sku, Name]],
     attributes: Attributes::Only("tags brands weight length width height"),
+    public: "tags brands weight length width height",
     separators: &[','],
 };
 
@@ -127,6 +129,7 @@ pub const MAGENTO: Format = Format {
          msrp* gift* custom* page* useconfig* *qty* notify* isdecimal* website* configurable* \
          bundle* associated* downloadable* upsell* *position shortdescription deferred* hidefrom*",
     ),
+    public: "brand manufacturer color size",
     separators: &['\n', '|'],
 };
 
@@ -153,6 +156,7 @@ pub const GOOGLE_MERCHANT: Format = Format {
         "*link* guid shipping* tax* identifierexists *date updated published *destination* \
          customlabel# adwords* ads* promotionid installment* loyalty* costofgoodssold *handlingtime",
     ),
+    public: "brand color colour size material pattern condition gender agegroup sizetype sizesystem",
     ..PLAIN
 };
 

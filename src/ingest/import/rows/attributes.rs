@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Row, Sheet};
-use crate::data::rdf::vocab::{rdfs, xsd};
+use crate::data::rdf::vocab::{gw, rdfs, xsd};
 use crate::data::rdf::{TermId, iri};
+use crate::ingest::import::TableKind;
 use crate::ingest::import::cells::number::{DecimalMark, Number};
 use crate::ingest::import::cells::unescape;
 use crate::ingest::import::output::Output;
@@ -27,7 +28,11 @@ impl Attributes {
                 let property = self.by_column[column].unwrap_or_else(|| {
                     // Shopify follows a metafield's name with its key.
                     let name = &layout.names[column];
-                    self.property(name.split(" (product.metafields").next().unwrap_or(name), out)
+                    self.property(
+                        name.split(" (product.metafields").next().unwrap_or(name),
+                        layout.is_public(name),
+                        out,
+                    )
                 });
                 self.by_column[column] = Some(property);
                 state(row, product, property, value, out);
@@ -45,17 +50,19 @@ impl Attributes {
         out: &mut Output,
     ) {
         for value in row.split(cell).filter(|_| !name.is_empty()) {
-            let property = self.property(name, out);
+            let is_option = row.sheet.layout.format.kind == TableKind::Shopify;
+            let property = self.property(name, is_option || row.sheet.layout.is_public(name), out);
             state(row, product, property, value, out);
         }
     }
 
-    fn property(&mut self, name: &str, out: &mut Output) -> TermId {
+    fn property(&mut self, name: &str, is_shown: bool, out: &mut Output) -> TermId {
         if let Some(&property) = self.by_name.get(name) {
             return property;
         }
         let property = out.terms().iri(&iri::attribute(name));
         out.state_text(property, rdfs::LABEL, name);
+        out.state_typed(property, gw::SHOWN_IN_SHOP, is_shown, xsd::BOOLEAN);
         self.by_name.insert(name.into(), property);
         property
     }

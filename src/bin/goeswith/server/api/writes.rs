@@ -22,6 +22,15 @@ struct NeedsWrite {
     needs: Vec<NeedWrite>,
 }
 
+/// Attributes to publish or to keep private.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct AttributesWrite {
+    attributes: Vec<String>,
+    /// Whether callers with no key may see and filter by them.
+    public: bool,
+}
+
 /// What was erased.
 #[derive(Serialize, ToSchema)]
 struct Erased {
@@ -46,6 +55,10 @@ pub fn add(routes: &mut Routes) {
     routes.json(write(Method::POST, "/v1/rules", "Pin, block or boost"), |engine, _, rule| {
         engine.set_rule(&rule)
     });
+    routes.json(
+        write(Method::POST, "/v1/attributes", "Publish attributes, or keep them private"),
+        |engine, _, AttributesWrite { attributes, public }| engine.set_public(&attributes, public),
+    );
     routes.json(write(Method::POST, "/v1/orders", "Store an order, once"), |engine, _, order| {
         engine.add_order(&order)
     });
