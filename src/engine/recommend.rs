@@ -217,6 +217,7 @@ fn answer(
         history,
         encoder: view.encoder(),
         model: view.model(),
+        parts: view,
         basket: &basket,
         customer,
         segment: request.segment.as_deref().map(|name| find_segment(history, name)).transpose()?,

@@ -11,7 +11,7 @@ use crate::data::rdf::iri;
 pub struct Field(pub u32);
 
 /// Longer values are descriptions, which no reason quotes.
-pub const LONGEST_QUOTE: usize = 48;
+pub const MAX_QUOTE: usize = 48;
 
 const BUILT_IN: [&str; 4] = ["class", "name", "price", "year"];
 

@@ -23,7 +23,7 @@ mod vector;
 mod weights;
 mod words;
 
-pub use field::{Field, LONGEST_QUOTE, given_name};
+pub use field::{Field, MAX_QUOTE, given_name};
 pub use matrix::{Entry, Matrix, split};
 pub use profile::{Profile, Trait};
 pub use scale::{Kind, Scale};
@@ -199,8 +199,8 @@ impl Encoder {
         features.dedup_by_key(|feature| feature.dimension);
         let words = &mut features[start..];
         for word in words.iter_mut() {
-            let rarity = f64::from((*self.size).max(1)) / self.holders_of(word.dimension) as f64;
-            word.value = rarity.ln_1p();
+            let idf = f64::from((*self.size).max(1)) / self.holders_of(word.dimension) as f64;
+            word.value = idf.ln_1p();
         }
         let length = words.iter().map(|word| word.value * word.value).sum::<f64>().sqrt();
         words.iter_mut().for_each(|word| word.value /= length);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::scale::is_known;
-use super::{Dimension, Encoder, Feature, Field, Kind, LONGEST_QUOTE, Weights};
+use super::{Dimension, Encoder, Feature, Field, Kind, MAX_QUOTE, Weights};
 use super::{differences, each_word, given_name, mean};
 use crate::data::catalogue::{Catalogue, Node};
 
@@ -162,8 +162,7 @@ impl<'a> Profile<'a> {
     /// The value that most of the group have.
     fn usual_value(&self, group: &[Node], field: Field) -> Option<(Cow<'a, str>, usize)> {
         let values = tally(group.iter().flat_map(|&product| self.texts(product, field)));
-        let usual =
-            values.into_iter().filter(|(v, n)| n * 2 > group.len() && v.len() <= LONGEST_QUOTE);
+        let usual = values.into_iter().filter(|(v, n)| n * 2 > group.len() && v.len() <= MAX_QUOTE);
         usual.min_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)))
     }
 

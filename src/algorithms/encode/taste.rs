@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::scale::is_known;
 use super::words::each_word;
-use super::{Dimension, Encoder, Feature, Field, LONGEST_QUOTE, Value};
+use super::{Dimension, Encoder, Feature, Field, MAX_QUOTE, Value};
 use crate::data::catalogue::{Catalogue, Node};
 
 /// The mean vector of some products. Price and year are left out: they don't compare across
@@ -98,7 +98,7 @@ impl Taste<'_> {
         };
         let values = catalogue.values(product, attribute);
         let value =
-            values.filter(|text| is_known(text) && text.len() <= LONGEST_QUOTE).find(is_held)?;
+            values.filter(|text| is_known(text) && text.len() <= MAX_QUOTE).find(is_held)?;
         Some(format!("{} {}", field.name(catalogue), value.trim()))
     }
 

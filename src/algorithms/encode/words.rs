@@ -5,13 +5,13 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::value::{Quantity, number};
 
 /// A description's opening says what the product is; the rest would only cost time.
-const MOST_WORDS: usize = 48;
+const MAX_WORDS: usize = 48;
 
 /// Calls `found` with the hash and the spelling of each word. A number with its unit is one
 /// word, so "1 TB" is "1024GB"; letter case and a plural's "s" make no difference.
 pub fn each_word<'a>(text: &'a str, mut found: impl FnMut(u64, &'a str)) {
     let mut rest = text;
-    for _ in 0..MOST_WORDS {
+    for _ in 0..MAX_WORDS {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
         if rest.is_empty() {
             return;

@@ -1,12 +1,12 @@
-//! Picks the few products worth scoring, and reads their signals off the tallies.
+//! Picks the few products worth scoring, and reads their features off the tallies.
 
+use super::embeddings::fit;
+use super::features::{Feature, Features, compress};
 use super::gather::{Gathered, Tally};
 use super::groups::{CLASS, FAMILY, LINE, MAKER, NO_GROUP, RANGE};
-use super::ledger::Ledger;
 use super::profiles::STEP;
-use super::signals::{Signal, Signals, compress};
-use super::tastes::fit;
-use super::top::{ranked, strongest, unranked};
+use crate::algorithms::sparse::Accumulator;
+use crate::algorithms::sparse::{ranked, strongest, unranked};
 use crate::data::catalogue::Node;
 
 /// How many candidates come from the products' own tallies, and from the best sellers.
@@ -38,7 +38,7 @@ fn promise(tally: &Tally) -> f32 {
 /// Candidates so far. Each product is tested once.
 struct Pool<'a> {
     products: Vec<Node>,
-    verdicts: &'a mut Ledger<f32>,
+    verdicts: &'a mut Accumulator<f32>,
     is_eligible: &'a dyn Fn(Node) -> bool,
 }
 
@@ -129,86 +129,86 @@ impl Gathered<'_> {
         pool.products
     }
 
-    /// The signals of each product.
-    pub fn signals(&self, products: &[Node]) -> Vec<Signals> {
-        let mut shared = Signals::default();
+    /// The features of each product.
+    pub fn features(&self, products: &[Node]) -> Vec<Features> {
+        let mut shared = Features::default();
         let size = self.anchors.len().max(1) as f32;
         for &anchor in &self.anchors {
             let is_habit = self.products.get(anchor.0).is_some_and(|tally| tally.times > 0.0);
-            shared[Signal::BasketSize] += 1.0;
-            shared[Signal::BasketSales] += self.known.profile(anchor).orders as f32 / size;
-            shared[Signal::BasketHabit] += f32::from(u8::from(is_habit)) / size;
+            shared[Feature::BasketSize] += 1.0;
+            shared[Feature::BasketSales] += self.known.profile(anchor).orders as f32 / size;
+            shared[Feature::BasketHabit] += f32::from(u8::from(is_habit)) / size;
         }
-        shared[Signal::Visits] = self.visits;
-        shared[Signal::Appetite] = self.lines / self.visits.max(1.0);
+        shared[Feature::Visits] = self.visits;
+        shared[Feature::Appetite] = self.lines / self.visits.max(1.0);
         // Read first, so that the cache misses overlap.
         let profiles: Vec<_> =
             products.iter().map(|&product| self.known.profile(product)).collect();
-        let tastes = &self.known.statistics.tastes;
+        let embeddings = &self.known.statistics.embeddings;
         let mut rows = vec![shared; products.len()];
-        for (signals, product) in rows.iter_mut().zip(products) {
-            let vector = tastes.of(product.0);
-            signals[Signal::BasketFit] = fit(&vector, &self.basket_taste);
-            signals[Signal::CustomerFit] = fit(&vector, &self.customer_taste);
+        for (features, product) in rows.iter_mut().zip(products) {
+            let vector = embeddings.of(product.0);
+            features[Feature::BasketFit] = fit(&vector, &self.basket_embedding);
+            features[Feature::CustomerFit] = fit(&vector, &self.customer_embedding);
         }
-        for ((signals, product), profile) in rows.iter_mut().zip(products).zip(&profiles) {
+        for ((features, product), profile) in rows.iter_mut().zip(products).zip(&profiles) {
             if let Some(tally) = self.products.get(product.0) {
-                self.fill(signals, tally);
+                self.fill(features, tally);
             }
             for (level, same, rate) in [
-                (RANGE, Signal::SameRange, Signal::RangeRate),
-                (LINE, Signal::SameLine, Signal::LineRate),
-                (CLASS, Signal::SameClass, Signal::ClassRate),
-                (FAMILY, Signal::SameFamily, Signal::FamilyRate),
-                (MAKER, Signal::SameMaker, Signal::MakerRate),
+                (RANGE, Feature::SameRange, Feature::RangeRate),
+                (LINE, Feature::SameLine, Feature::LineRate),
+                (CLASS, Feature::SameClass, Feature::ClassRate),
+                (FAMILY, Feature::SameFamily, Feature::FamilyRate),
+                (MAKER, Feature::SameMaker, Feature::MakerRate),
             ] {
                 let Some(group) = self.groups.get(profile.groups[level]) else { continue };
-                (signals[same], signals[rate]) = (group.in_basket, group.rate);
+                (features[same], features[rate]) = (group.in_basket, group.rate);
                 if level == LINE {
-                    signals[Signal::LineAffinity] = group.affinity;
-                    signals[Signal::LineVariety] = group.variety;
+                    features[Feature::LineAffinity] = group.affinity;
+                    features[Feature::LineVariety] = group.variety;
                 } else if level == CLASS {
-                    signals[Signal::ClassAffinity] = group.affinity;
-                    signals[Signal::BestClassAffinity] = group.best_link.weight;
-                    signals[Signal::ClassConfidence] = group.confidence;
-                    signals[Signal::ClassChance] = group.confidence * profile.share;
-                    signals[Signal::ClassGain] = group.gain;
-                    signals[Signal::ColdClassGain] = group.cold_gain;
-                    signals[Signal::ClassLately] = group.lately;
-                    signals[Signal::ClassVariety] = group.variety;
+                    features[Feature::ClassAffinity] = group.affinity;
+                    features[Feature::BestClassAffinity] = group.best_link.weight;
+                    features[Feature::ClassConfidence] = group.confidence;
+                    features[Feature::ClassChance] = group.confidence * profile.share;
+                    features[Feature::ClassGain] = group.gain;
+                    features[Feature::ColdClassGain] = group.cold_gain;
+                    features[Feature::ClassLately] = group.lately;
+                    features[Feature::ClassVariety] = group.variety;
                 }
             }
-            compress(&mut signals.0);
-            for (signal, &steps) in signals.0.iter_mut().zip(&profile.standing) {
-                *signal = f32::from(steps) * STEP;
+            compress(&mut features.0);
+            for (feature, &steps) in features.0.iter_mut().zip(&profile.standing) {
+                *feature = f32::from(steps) * STEP;
             }
         }
         rows
     }
 
     #[inline]
-    fn fill(&self, signals: &mut Signals, tally: &Tally) {
-        signals[Signal::Confidence] = tally.confidence;
-        signals[Signal::BestConfidence] = tally.best_confidence;
-        signals[Signal::Affinity] = tally.affinity;
-        signals[Signal::BestAffinity] = tally.best_link.weight;
-        signals[Signal::Anchors] = tally.anchors;
-        signals[Signal::Gain] = tally.gain;
-        signals[Signal::Borrowed] = tally.borrowed;
-        signals[Signal::Likeness] = tally.likeness;
-        signals[Signal::BestLikeness] = tally.most_alike.weight;
-        signals[Signal::Nearness] = tally.nearness;
-        signals[Signal::Rate] = tally.rate;
-        signals[Signal::LongRate] = tally.times / (self.visits + 1.0);
-        signals[Signal::Times] = tally.times;
-        signals[Signal::Lately] = tally.lately;
-        signals[Signal::LikeOrders] = tally.like_orders;
-        signals[Signal::Adopted] = tally.adopted;
-        signals[Signal::LastOrders] = tally.last_orders;
-        signals[Signal::PastLikeness] = tally.past_likeness;
-        signals[Signal::PastAffinity] = tally.past_affinity;
-        signals[Signal::Echo] = tally.echo;
-        signals[Signal::Shoppers] = tally.shoppers;
-        signals[Signal::Adjacent] = tally.adjacent;
+    fn fill(&self, features: &mut Features, tally: &Tally) {
+        features[Feature::Confidence] = tally.confidence;
+        features[Feature::BestConfidence] = tally.best_confidence;
+        features[Feature::Affinity] = tally.affinity;
+        features[Feature::BestAffinity] = tally.best_link.weight;
+        features[Feature::Anchors] = tally.anchors;
+        features[Feature::Gain] = tally.gain;
+        features[Feature::Borrowed] = tally.borrowed;
+        features[Feature::Likeness] = tally.likeness;
+        features[Feature::BestLikeness] = tally.most_alike.weight;
+        features[Feature::Nearness] = tally.nearness;
+        features[Feature::Rate] = tally.rate;
+        features[Feature::LongRate] = tally.times / (self.visits + 1.0);
+        features[Feature::Times] = tally.times;
+        features[Feature::Lately] = tally.lately;
+        features[Feature::LikeOrders] = tally.like_orders;
+        features[Feature::Adopted] = tally.adopted;
+        features[Feature::LastOrders] = tally.last_orders;
+        features[Feature::PastLikeness] = tally.past_likeness;
+        features[Feature::PastAffinity] = tally.past_affinity;
+        features[Feature::Echo] = tally.echo;
+        features[Feature::Shoppers] = tally.shoppers;
+        features[Feature::Adjacent] = tally.adjacent;
     }
 }

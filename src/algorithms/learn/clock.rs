@@ -6,7 +6,7 @@ use crate::data::history::History;
 pub const DAY: i64 = 86_400;
 /// A longer pause between orders counts as this many days, so that a closed season or one
 /// mistyped year does not make every other order ancient.
-const LONGEST_PAUSE: f64 = 14.0;
+const MAX_PAUSE: f64 = 14.0;
 /// Undated orders are spread over this many days: their sequence is only a hint of their age.
 const UNDATED_SPAN: f64 = 20.0;
 
@@ -19,7 +19,7 @@ pub fn days(history: &History) -> Vec<f32> {
         let time = history.time(order);
         day += match (previous, time) {
             (Some(previous), Some(time)) => {
-                (time.saturating_sub(previous) as f64 / DAY as f64).min(LONGEST_PAUSE)
+                (time.saturating_sub(previous) as f64 / DAY as f64).min(MAX_PAUSE)
             }
             _ => UNDATED_SPAN / undated.max(1) as f64,
         };

@@ -1,8 +1,8 @@
 //! The chances of one request's candidates, and what decided them.
 
+use super::features::{COUNT, Features, SOURCES, STANDING, Source};
 use super::gather::{Gathered, Knowledge};
-use super::network::Network;
-use super::signals::{SOURCES, STANDING, Signals, Source};
+use crate::algorithms::listwise::{Network, chance};
 use crate::data::catalogue::Node;
 use crate::data::history::CustomerId;
 
@@ -25,7 +25,7 @@ pub struct Forecast<'a> {
     pub chances: Vec<f32>,
     gathered: Gathered<'a>,
     network: &'a Network,
-    rows: Vec<Signals>,
+    rows: Vec<Features>,
 }
 
 /// What each source adds to a candidate's log-odds.
@@ -41,9 +41,9 @@ impl<'a> Forecast<'a> {
                 products.push(product);
             }
         }
-        let rows = gathered.signals(&products);
-        let mut chances = network.scores(&rows);
-        chances.iter_mut().for_each(|score| *score = 1.0 / (1.0 + (-*score).exp()));
+        let rows = gathered.features(&products);
+        let mut chances = network.scores::<COUNT>(bytemuck::cast_slice(&rows));
+        chances.iter_mut().for_each(|score| *score = chance(*score));
         Self { products, chances, gathered, network, rows }
     }
 
@@ -81,23 +81,26 @@ impl<'a> Forecast<'a> {
 
     /// Greatest first. Sales count against those of the average candidate, and the rest against none.
     fn parts(&self, places: &[usize]) -> Vec<Parts> {
-        let mut baseline = Signals::default();
+        let mut baseline = Features::default();
         for row in &self.rows {
             baseline.0[..STANDING].iter_mut().zip(&row.0).for_each(|(sum, value)| *sum += value);
         }
         baseline.0[..STANDING].iter_mut().for_each(|sum| *sum /= self.rows.len() as f32);
         let rows: Vec<_> = places.iter().map(|&place| self.rows[place]).collect();
-        let parts = |(slopes, row): (&Signals, &Signals)| {
+        let parts = |(slopes, row): (&Features, &Features)| {
             let mut parts: Parts = [(Source::Request, 0.0); _];
-            for (signal, &source) in SOURCES.iter().enumerate() {
+            for (feature, &source) in SOURCES.iter().enumerate() {
                 if let Some(part) = parts.get_mut(source as usize) {
-                    *part =
-                        (source, part.1 + slopes.0[signal] * (row.0[signal] - baseline.0[signal]));
+                    *part = (
+                        source,
+                        part.1 + slopes.0[feature] * (row.0[feature] - baseline.0[feature]),
+                    );
                 }
             }
             parts.sort_by(|a, b| b.1.total_cmp(&a.1));
             parts
         };
-        self.network.slopes(&rows).iter().zip(&rows).map(parts).collect()
+        let slopes = self.network.slopes::<COUNT>(bytemuck::cast_slice(&rows));
+        bytemuck::cast_slice(&slopes).iter().zip(&rows).map(parts).collect()
     }
 }

@@ -5,23 +5,23 @@ use std::cell::Cell;
 use std::mem::take;
 
 use super::clock::fade;
+use super::embeddings::Direction;
 use super::groups::{CLASS, Groups, LINE, NO_GROUP};
-use super::ledger::Ledger;
-use super::likeness::Likeness;
+use super::neighbours::Neighbours;
 use super::profiles::Profile;
 use super::statistics::Statistics;
-use super::tastes::Direction;
-use super::top::{Weighted, ranked, strongest};
+use crate::algorithms::sparse::Accumulator;
+use crate::algorithms::sparse::{Weighted, ranked, strongest};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::Column;
 use crate::data::history::History;
 
 /// Only this many of a basket's products are followed.
-const MOST_ANCHORS: usize = 100;
+const MAX_ANCHORS: usize = 100;
 /// Only about this many of a customer's lines, the latest, are read.
-const MOST_PAST_LINES: usize = 800;
+const MAX_PAST_LINES: usize = 800;
 /// A customer's taste is that of this many products, the latest.
-const TASTE_PURCHASES: usize = 300;
+const EMBEDDING_PURCHASES: usize = 300;
 /// The days after which a customer's purchase counts half.
 const HABIT_DAYS: f32 = 45.0;
 /// How many of a customer's usual products are followed, without a basket and with one.
@@ -44,7 +44,7 @@ pub struct Knowledge<'a> {
     pub history: &'a History,
     pub days: &'a Column<f32>,
     pub groups: &'a Groups,
-    pub likeness: &'a Likeness,
+    pub neighbours: &'a Neighbours,
     pub statistics: &'a Statistics,
 }
 
@@ -60,7 +60,7 @@ impl Knowledge<'_> {
     }
 }
 
-/// What points at one product. The sums are the signals of the same names.
+/// What points at one product. The sums are the features of the same names.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     pub confidence: f32,
@@ -123,21 +123,21 @@ fn credit(sum: &mut f32, first: &mut u32, amount: f32, from: u32) {
 }
 
 #[derive(Default)]
-struct Ledgers {
-    products: Ledger<Tally>,
-    groups: Ledger<GroupTally>,
-    sums: Ledger<f32>,
+struct Scratch {
+    products: Accumulator<Tally>,
+    groups: Accumulator<GroupTally>,
+    sums: Accumulator<f32>,
 }
 
-thread_local!(static SPARE: Cell<Ledgers> = Cell::default());
+thread_local!(static SPARE: Cell<Scratch> = Cell::default());
 
 /// The tallies of one request.
 pub struct Gathered<'a> {
     pub known: Knowledge<'a>,
-    pub products: Ledger<Tally>,
-    pub groups: Ledger<GroupTally>,
+    pub products: Accumulator<Tally>,
+    pub groups: Accumulator<GroupTally>,
     /// For whichever step needs one number by product.
-    pub sums: Ledger<f32>,
+    pub sums: Accumulator<f32>,
     /// The products of the basket that were followed, sorted.
     pub anchors: Vec<Node>,
     /// The customer's orders, oldest first.
@@ -145,32 +145,32 @@ pub struct Gathered<'a> {
     /// How many of the customer's orders and lines were read.
     pub visits: f32,
     pub lines: f32,
-    pub basket_taste: Direction,
-    pub customer_taste: Direction,
+    pub basket_embedding: Direction,
+    pub customer_embedding: Direction,
 }
 
 impl Drop for Gathered<'_> {
     fn drop(&mut self) {
         let (products, groups) = (take(&mut self.products), take(&mut self.groups));
-        SPARE.set(Ledgers { products, groups, sums: take(&mut self.sums) });
+        SPARE.set(Scratch { products, groups, sums: take(&mut self.sums) });
     }
 }
 
 impl<'a> Gathered<'a> {
     pub fn new(known: Knowledge<'a>, basket: &[Node], past: &'a [u32]) -> Self {
-        let Ledgers { mut products, mut groups, sums } = SPARE.take();
+        let Scratch { mut products, mut groups, sums } = SPARE.take();
         products.reset(known.catalogue.len());
         groups.reset(known.groups.count());
         // The answer must not depend on the order of the basket.
         let mut anchors = basket.to_vec();
         anchors.sort_unstable();
         anchors.dedup();
-        if anchors.len() > MOST_ANCHORS {
+        if anchors.len() > MAX_ANCHORS {
             anchors =
-                (0..MOST_ANCHORS).map(|at| anchors[at * anchors.len() / MOST_ANCHORS]).collect();
+                (0..MAX_ANCHORS).map(|at| anchors[at * anchors.len() / MAX_ANCHORS]).collect();
         }
-        let basket_taste =
-            known.statistics.tastes.mean(anchors.iter().map(|anchor| (anchor.0, 1.0)));
+        let basket_embedding =
+            known.statistics.embeddings.mean(anchors.iter().map(|anchor| (anchor.0, 1.0)));
         let mut gathered = Self {
             known,
             products,
@@ -180,13 +180,13 @@ impl<'a> Gathered<'a> {
             past,
             visits: 0.0,
             lines: 0.0,
-            basket_taste,
-            customer_taste: [0; _],
+            basket_embedding,
+            customer_embedding: [0; _],
         };
         gathered.read_past();
-        let latest = gathered.products.iter().take(TASTE_PURCHASES);
+        let latest = gathered.products.iter().take(EMBEDDING_PURCHASES);
         let bought = latest.map(|(product, tally)| (product, tally.rate.sqrt()));
-        gathered.customer_taste = known.statistics.tastes.mean(bought);
+        gathered.customer_embedding = known.statistics.embeddings.mean(bought);
         gathered.follow_usual();
         for at in 0..gathered.anchors.len() {
             gathered.follow(gathered.anchors[at]);
@@ -220,7 +220,7 @@ impl<'a> Gathered<'a> {
             let overlap = shared / (basket.len().max(1) as f32).sqrt();
             let likeness = overlap * (overlap * weight).sqrt();
             likenesses += likeness;
-            for product in basket.iter().take(MOST_PAST_LINES) {
+            for product in basket.iter().take(MAX_PAST_LINES) {
                 let tally = self.products.entry(product.0);
                 tally.rate += weight;
                 tally.times += 1.0;
@@ -230,7 +230,7 @@ impl<'a> Gathered<'a> {
                 tally.last_orders += 1.0 / self.visits;
             }
             self.lines += basket.len() as f32;
-            if self.lines >= MOST_PAST_LINES as f32 {
+            if self.lines >= MAX_PAST_LINES as f32 {
                 break;
             }
         }
@@ -239,7 +239,7 @@ impl<'a> Gathered<'a> {
             self.products.iter().map(|(product, _)| self.known.profile(Node(product))).collect();
         for ((product, tally), profile) in self.products.iter_mut().zip(profiles) {
             if profile.orders == 0 {
-                // Hidden for a lesson.
+                // Hidden for training.
                 *tally = Tally::default();
                 continue;
             }
@@ -274,7 +274,7 @@ impl<'a> Gathered<'a> {
                     usual,
                 );
             }
-            for alike in self.known.likeness.stored(Node(usual)).iter().take(SECOND_HAND) {
+            for alike in self.known.neighbours.stored(Node(usual)).iter().take(SECOND_HAND) {
                 let tally = self.products.entry(alike.number);
                 credit(
                     &mut tally.past_likeness,
@@ -287,7 +287,7 @@ impl<'a> Gathered<'a> {
     }
 
     fn follow(&mut self, anchor: Node) {
-        let Knowledge { catalogue, likeness, statistics, .. } = self.known;
+        let Knowledge { catalogue, neighbours, statistics, .. } = self.known;
         let profile = self.known.profile(anchor);
         for link in statistics.links.row(anchor.index()) {
             let tally = self.products.entry(link.to);
@@ -298,11 +298,11 @@ impl<'a> Gathered<'a> {
             tally.anchors += 1.0;
             tally.gain += link.gain;
         }
-        for next in likeness.adjacent(anchor, ADJACENT_IDS) {
+        for next in neighbours.adjacent(anchor, ADJACENT_IDS) {
             self.products.entry(next.number).adjacent += next.weight;
         }
-        let neighbours: Cow<[Weighted]> = match likeness.stored(anchor) {
-            [] => likeness.search(catalogue, anchor, &mut self.sums).into(),
+        let neighbours: Cow<[Weighted]> = match neighbours.stored(anchor) {
+            [] => neighbours.search(catalogue, anchor, &mut self.sums).into(),
             stored => stored.into(),
         };
         for (rank, alike) in neighbours.iter().enumerate() {
@@ -311,29 +311,31 @@ impl<'a> Gathered<'a> {
             tally.most_alike.raise(alike.weight.powi(2), anchor.0);
             tally.nearness += 1.0 / (rank + 1) as f32;
         }
-        let doubt = 3.0 / (3.0 + profile.orders as f32);
+        let coldness = 3.0 / (3.0 + profile.orders as f32);
         if profile.orders < FEW_ORDERS {
-            self.borrow(&neighbours, doubt);
+            self.borrow(&neighbours, coldness);
         }
-        self.follow_groups(anchor, &profile, doubt);
+        self.follow_groups(anchor, &profile, coldness);
     }
 
-    /// Follows the links of a product's neighbours, as far as its own are in `doubt`.
-    fn borrow(&mut self, neighbours: &[Weighted], doubt: f32) {
+    /// Follows the links of a product's neighbours, as far as its own are in `coldness`.
+    fn borrow(&mut self, neighbours: &[Weighted], coldness: f32) {
         let lenders = neighbours
             .iter()
             .map(|alike| (alike, self.known.statistics.links.row(alike.number as usize)));
         let most = if self.anchors.len() < 4 { LENDERS } else { LENDERS / 6 };
         for (lender, links) in lenders.filter(|lender| !lender.1.is_empty()).take(most) {
             for link in links {
-                let (tally, amount) =
-                    (self.products.entry(link.to), doubt * lender.weight.powi(2) * link.confidence);
+                let (tally, amount) = (
+                    self.products.entry(link.to),
+                    coldness * lender.weight.powi(2) * link.confidence,
+                );
                 credit(&mut tally.borrowed, &mut tally.lender, amount, lender.number);
             }
         }
     }
 
-    fn follow_groups(&mut self, anchor: Node, profile: &Profile, doubt: f32) {
+    fn follow_groups(&mut self, anchor: Node, profile: &Profile, coldness: f32) {
         for (level, group) in levels(profile) {
             let sum = self.groups.entry(group);
             sum.level = level;
@@ -349,7 +351,7 @@ impl<'a> Gathered<'a> {
                 sum.level = level;
                 sum.confidence += link.confidence;
                 sum.gain += link.gain;
-                sum.cold_gain += doubt * link.gain;
+                sum.cold_gain += coldness * link.gain;
                 sum.affinity += link.affinity;
                 sum.best_link.raise(link.affinity, anchor.0);
             }
@@ -360,7 +362,8 @@ impl<'a> Gathered<'a> {
     /// a product that has never sold comes to go with anything.
     fn echo(&mut self) {
         for favoured in self.leading(ECHOES, |tally| tally.affinity + tally.borrowed) {
-            for alike in self.known.likeness.stored(Node(favoured.number)).iter().take(SECOND_HAND)
+            for alike in
+                self.known.neighbours.stored(Node(favoured.number)).iter().take(SECOND_HAND)
             {
                 let (tally, amount) = (
                     self.products.entry(alike.number),

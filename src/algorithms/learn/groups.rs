@@ -31,12 +31,13 @@ persisted! {
         attributes: Column<Attribute>,
         /// Sorted; a group's number is its place here.
         keys: Column<u64>,
+        /// By node.
+        memberships: Column<Membership>,
     }
 }
 
 impl Groups {
-    /// The groups, and the membership of every node.
-    pub fn fit(catalogue: &Catalogue, history: &History) -> (Self, Vec<Membership>) {
+    pub fn fit(catalogue: &Catalogue, history: &History) -> Self {
         let attributes = telling_attributes(catalogue, history);
         let keys_of = |node| match catalogue.is_product(Node(node)) {
             true => keys(catalogue, &attributes, Node(node)),
@@ -48,8 +49,14 @@ impl Groups {
         let mut sorted: Vec<_> = numbers.keys().copied().collect();
         sorted.par_sort_unstable();
         numbers.extend(sorted.iter().copied().zip(0..));
-        let memberships = held.par_iter().map(|keys| keys.map(|key| numbers[&key])).collect();
-        (Self { attributes: attributes.into(), keys: sorted.into() }, memberships)
+        let memberships: Vec<_> =
+            held.par_iter().map(|keys| keys.map(|key| numbers[&key])).collect();
+        Self { attributes: attributes.into(), keys: sorted.into(), memberships: memberships.into() }
+    }
+
+    /// By node.
+    pub fn memberships(&self) -> &[Membership] {
+        self.memberships.all()
     }
 
     pub fn count(&self) -> usize {
@@ -63,7 +70,9 @@ impl Groups {
 
     /// The groups of a product that was added after the fit.
     pub fn membership(&self, catalogue: &Catalogue, product: Node) -> Membership {
-        let number = |key| super::top::position(&self.keys, key).map_or(NO_GROUP, |at| at as u32);
+        let number = |key| {
+            crate::algorithms::sparse::position(&self.keys, key).map_or(NO_GROUP, |at| at as u32)
+        };
         keys(catalogue, self.attributes.all(), product).map(number)
     }
 }

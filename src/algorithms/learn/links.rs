@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::top::{Weighted, ranked, strongest};
+use crate::algorithms::sparse::{Weighted, ranked, strongest};
 use crate::data::catalogue::Node;
 use crate::data::columns::{Lists, ListsBuilder};
 
@@ -73,7 +73,7 @@ impl Pairs<'_> {
         let Self { rows, weights, count, largest } = *self;
         let lines = rows.values().len();
         let least = if lines < MANY_LINES { 1 } else { 2 };
-        let holders =
+        let postings =
             Lists::from_pairs(count, rows.pairs().map(|(row, id)| (id as usize, row as u32)));
         let mut totals = vec![0.0f32; count];
         rows.pairs().for_each(|(row, id)| totals[id as usize] += weights[row]);
@@ -89,7 +89,7 @@ impl Pairs<'_> {
             for anchor in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
                 let (mut company, mut found) = (0.0, 0);
                 huge.clear();
-                for &order in holders.row(anchor) {
+                for &order in postings.row(anchor) {
                     let (row, weight) = (rows[order as usize], weights[order as usize]);
                     if row.len() > largest {
                         huge.push(row);

@@ -1,101 +1,88 @@
-//! What orders teach.
+//! What orders teach: statistics, and the predictor of purchases behind the strategy `likely`.
 //!
-//! A [`Model`] holds statistics of the orders, and weights that are fitted to the shop. A request
-//! is followed through the statistics to a few hundred candidates (`gather`, `candidates`), each is
-//! described by the same `signals`, and a small `network` turns those into a chance. The weights
-//! come from `lessons`: the shop's latest orders, guessed from its earlier ones.
+//! A [`Model`] holds statistics of the orders. A request is followed through them to a few hundred
+//! candidates (`gather`, `candidates`), and each is described by the same `features`. The
+//! [`Predictor`] turns those into a chance. It is a listwise ranker, trained with negative sampling
+//! on the shop's latest orders as guessed from its earlier ones (`sampler`).
 
 mod candidates;
 mod clock;
+mod embeddings;
+mod features;
 mod forecast;
 mod gather;
 mod groups;
-mod ledger;
-mod lessons;
-mod likeness;
 mod links;
-mod network;
+mod neighbours;
 mod profiles;
 mod reasons;
+mod sample;
+mod sampler;
 mod sellers;
 mod shoppers;
-mod signals;
 mod statistics;
-mod tastes;
-mod top;
 
 pub use clock::DAY;
 pub use forecast::{Forecast, Question};
-pub use ledger::Ledger;
 pub use links::{Rule, largest_order};
 pub use reasons::{bought_with, share};
 pub use sellers::{Seller, Sellers};
 
+use self::features::{FeatureLayout, PRIOR};
 use self::gather::Knowledge;
 use self::groups::Groups;
-use self::likeness::Likeness;
-use self::network::Network;
-use self::statistics::{Sample, Statistics};
+use self::neighbours::Neighbours;
+use self::sample::Sample;
+use self::statistics::Statistics;
+use crate::algorithms::listwise::{Network, Training};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::{Column, Json, persisted};
 use crate::data::history::History;
 
-/// With fewer lessons than this, the weights stay close to the general ones.
-const FEWEST_LESSONS: usize = 50;
 /// The association rules that are kept for each product.
-const MOST_RULES: usize = 64;
+const MAX_RULES: usize = 64;
+/// With fewer training queries than this, the weights stay close to the general ones.
+const MIN_QUERIES: usize = 50;
+/// The units of the network, and the queries that it takes to afford more than the weighted sum.
+const UNITS: usize = 32;
+const QUERIES_FOR_UNITS: usize = 1000;
+/// The log-odds of a product with no feature at all, before any fit.
+const PRIOR_ODDS: f32 = -6.0;
 
 persisted! {
-    /// Statistics and weights, fitted during every load.
+    /// The statistics of the orders.
     #[derive(Default)]
     pub struct Model {
+        layout: FeatureLayout,
         /// By order.
         days: Column<f32>,
         groups: Groups,
-        likeness: Likeness,
+        neighbours: Neighbours,
         statistics: Statistics,
         sellers: Sellers,
-        network: Network,
-        is_fitted: Json<bool>,
     }
 }
 
 impl Model {
     /// The same orders give the same model, on any number of threads.
-    pub fn fit(catalogue: &Catalogue, history: &History) -> Self {
+    pub fn count(catalogue: &Catalogue, history: &History) -> Self {
         if history.baskets().values().is_empty() {
             return Self::default();
         }
-        let ((groups, memberships), likeness) =
-            rayon::join(|| Groups::fit(catalogue, history), || Likeness::fit(catalogue, history));
-        let model = Self { days: clock::days(history).into(), groups, likeness, ..Self::default() };
-        let (days, group_count) = (model.days.all(), model.groups.count());
-        let whole = Sample {
-            catalogue,
-            history,
-            memberships: &memberships,
-            likeness: &model.likeness,
-            group_count,
-            days,
-            hidden: &[],
-        };
-        let lessons = lessons::lessons(model.knowledge(catalogue, history), whole);
-        let is_fitted = lessons.iter().filter(|lesson| lesson.is_first).count() >= FEWEST_LESSONS;
-        let (network, (statistics, sellers)) = rayon::join(
-            || if lessons.is_empty() { Network::default() } else { Network::fit(lessons) },
-            || (Statistics::count(whole, MOST_RULES), Sellers::count(catalogue, history, days)),
+        let (groups, neighbours) =
+            rayon::join(|| Groups::fit(catalogue, history), || Neighbours::fit(catalogue, history));
+        let model =
+            Self { days: clock::days(history).into(), groups, neighbours, ..Self::default() };
+        let (statistics, sellers) = rayon::join(
+            || Statistics::count(model.sample(catalogue, history), MAX_RULES),
+            || Sellers::count(catalogue, history, model.days.all()),
         );
-        Self { statistics, sellers, network, is_fitted: Json(is_fitted), ..model }
+        Self { statistics, sellers, ..model }
     }
 
     /// Whether there is any order line to go on.
     pub fn has_orders(&self) -> bool {
         !self.days.is_empty()
-    }
-
-    /// Whether there were orders enough to fit the weights to this shop.
-    pub fn is_fitted(&self) -> bool {
-        *self.is_fitted
     }
 
     /// The products most often bought with this one.
@@ -112,13 +99,62 @@ impl Model {
         &'a self,
         catalogue: &'a Catalogue,
         history: &'a History,
+        predictor: &'a Predictor,
         question: &Question,
     ) -> Forecast<'a> {
-        Forecast::new(self.knowledge(catalogue, history), &self.network, question)
+        Forecast::new(self.knowledge(catalogue, history), &predictor.network, question)
     }
 
     fn knowledge<'a>(&'a self, catalogue: &'a Catalogue, history: &'a History) -> Knowledge<'a> {
-        let Self { days, groups, likeness, statistics, .. } = self;
-        Knowledge { catalogue, history, days, groups, likeness, statistics }
+        let Self { days, groups, neighbours, statistics, .. } = self;
+        Knowledge { catalogue, history, days, groups, neighbours, statistics }
+    }
+
+    fn sample<'a>(&'a self, catalogue: &'a Catalogue, history: &'a History) -> Sample<'a> {
+        Sample {
+            catalogue,
+            history,
+            memberships: self.groups.memberships(),
+            neighbours: &self.neighbours,
+            group_count: self.groups.count(),
+            days: self.days.all(),
+            hidden: &[],
+        }
+    }
+}
+
+persisted! {
+    /// The weights that are fitted to the shop.
+    pub struct Predictor {
+        layout: FeatureLayout,
+        network: Network,
+        is_fitted: Json<bool>,
+    }
+}
+
+impl Predictor {
+    pub fn fit(catalogue: &Catalogue, history: &History, model: &Model) -> Self {
+        let (known, whole) =
+            (model.knowledge(catalogue, history), model.sample(catalogue, history));
+        let queries =
+            if model.has_orders() { sampler::training_queries(known, whole) } else { Vec::new() };
+        let is_fitted = queries.iter().filter(|query| query.is_first).count() >= MIN_QUERIES;
+        let training = Training {
+            units: if queries.len() < QUERIES_FOR_UNITS { 1 } else { UNITS },
+            epochs: 6,
+            prior: PRIOR,
+            sum_penalty: 40.0,
+            hidden_penalty: 3.0,
+        };
+        let network = match queries.is_empty() {
+            true => Network::linear(&PRIOR, PRIOR_ODDS),
+            false => Network::fit(queries, &training),
+        };
+        Self { layout: FeatureLayout, network, is_fitted: Json(is_fitted) }
+    }
+
+    /// Whether there were orders enough to fit the weights to this shop.
+    pub fn is_fitted(&self) -> bool {
+        *self.is_fitted
     }
 }

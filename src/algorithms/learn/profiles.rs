@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::clock::fade;
+use super::features::{Feature, Features, STANDING, compress};
 use super::groups::{CLASS, FAMILY, LEVELS, LINE, Membership, NO_GROUP, RANGE};
-use super::signals::{STANDING, Signal, Signals, compress};
-use super::statistics::Sample;
-use super::top::{Weighted, ranked, unranked};
+use super::sample::Sample;
+use crate::algorithms::sparse::{Weighted, ranked, unranked};
 use crate::data::catalogue::Node;
 use crate::data::columns::{Column, Lists, persisted};
 use crate::data::history::CustomerId;
@@ -19,7 +19,7 @@ const WEEK_DAYS: f32 = 3.0;
 const KIN: usize = 12;
 /// A sale in an order of this many lines counts half.
 const HALF_WEIGHT_SIZE: f32 = 30.0;
-/// Stored signals are whole numbers of this step.
+/// Stored features are whole numbers of this step.
 pub const STEP: f32 = 1.0 / 1024.0;
 
 /// All that ranking reads about a product, in one place.
@@ -31,7 +31,7 @@ pub struct Profile {
     pub orders: u32,
     /// Its share of its class's sales.
     pub share: f32,
-    /// The signals that no request changes, in [`STEP`]s.
+    /// The features that no request changes, in [`STEP`]s.
     pub standing: [u16; STANDING],
 }
 
@@ -136,8 +136,8 @@ impl Profiles {
             |(node, (&(own, ages), membership)): (usize, (&(Sales, [f32; 2]), &Membership))| {
                 let product = Node(node as u32);
                 let alike =
-                    typical(&mut sample.likeness.impartial(product).iter().take(KIN).copied());
-                let adjacent = typical(&mut sample.likeness.adjacent(product, KIN / 2));
+                    typical(&mut sample.neighbours.impartial(product).iter().take(KIN).copied());
+                let adjacent = typical(&mut sample.neighbours.adjacent(product, KIN / 2));
                 profile(
                     own,
                     ages,
@@ -193,30 +193,30 @@ fn profile(
     let [line, class, family] = [of[LINE], of[CLASS], of[FAMILY]];
     let is_sold = f32::from(u8::from(own.orders > 0.0));
     let class_repeats = class.repeats / (class.known + 5.0);
-    let mut signals = Signals::default();
-    signals[Signal::Orders] = own.orders;
-    signals[Signal::Season] = own.season;
-    signals[Signal::Week] = own.week;
-    signals[Signal::Trials] = own.trials;
-    signals[Signal::Unsold] = 1.0 - is_sold;
-    signals[Signal::ClassRepeats] = class_repeats;
-    signals[Signal::Repeats] = (own.repeats + 5.0 * class_repeats) / (own.known + 5.0);
-    signals[Signal::Quick] =
+    let mut features = Features::default();
+    features[Feature::Orders] = own.orders;
+    features[Feature::Season] = own.season;
+    features[Feature::Week] = own.week;
+    features[Feature::Trials] = own.trials;
+    features[Feature::Unsold] = 1.0 - is_sold;
+    features[Feature::ClassRepeats] = class_repeats;
+    features[Feature::Repeats] = (own.repeats + 5.0 * class_repeats) / (own.known + 5.0);
+    features[Feature::Quick] =
         (own.quick + 5.0 * (class.quick + 0.1) / (class.orders + 1.0)) / (own.orders + 5.0);
-    signals[Signal::Fresh] = is_sold / (1.0 + last / 7.0);
-    signals[Signal::Novel] = is_sold / (1.0 + first / 14.0);
-    signals[Signal::LineSales] = line.season;
-    signals[Signal::RangeSales] = of[RANGE].season / of[RANGE].sold_members.max(1.0);
-    signals[Signal::AlikeSales] = alike;
-    signals[Signal::AdjacentSales] = adjacent;
-    signals[Signal::LineSold] = line.sold_members / line.members.max(1.0);
-    signals[Signal::LineSize] = line.members;
-    signals[Signal::ClassSales] = class.season;
-    signals[Signal::ClassWeek] = class.week;
-    signals[Signal::ClassSize] = class.members;
-    signals[Signal::FamilySales] = family.season / (family.members + 1.0);
-    compress(&mut signals.0[..STANDING]);
-    let standing = std::array::from_fn(|signal| (signals.0[signal] / STEP) as u16);
+    features[Feature::Fresh] = is_sold / (1.0 + last / 7.0);
+    features[Feature::Novel] = is_sold / (1.0 + first / 14.0);
+    features[Feature::LineSales] = line.season;
+    features[Feature::RangeSales] = of[RANGE].season / of[RANGE].sold_members.max(1.0);
+    features[Feature::AlikeSales] = alike;
+    features[Feature::AdjacentSales] = adjacent;
+    features[Feature::LineSold] = line.sold_members / line.members.max(1.0);
+    features[Feature::LineSize] = line.members;
+    features[Feature::ClassSales] = class.season;
+    features[Feature::ClassWeek] = class.week;
+    features[Feature::ClassSize] = class.members;
+    features[Feature::FamilySales] = family.season / (family.members + 1.0);
+    compress(&mut features.0[..STANDING]);
+    let standing = std::array::from_fn(|feature| (features.0[feature] / STEP) as u16);
     Profile {
         groups,
         orders: own.orders as u32,

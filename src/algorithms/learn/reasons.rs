@@ -1,11 +1,11 @@
-//! The fact behind each source of signals, in words. Every figure is a plain count of orders.
+//! The fact behind each source of features, in words. Every figure is a plain count of orders.
 
 use std::borrow::Cow;
 
 use super::clock::DAY;
+use super::features::Source;
 use super::gather::{Gathered, GroupTally};
 use super::groups::{CLASS, FAMILY, LINE, MAKER, main_class};
-use super::signals::Source;
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::History;
 
@@ -162,7 +162,7 @@ impl Gathered<'_> {
                 let nearest = self
                     .anchors
                     .iter()
-                    .min_by_key(|&&anchor| self.known.likeness.ids_apart(anchor, product))?;
+                    .min_by_key(|&&anchor| self.known.neighbours.ids_apart(anchor, product))?;
                 // In a small catalogue, ids that sort side by side may have nothing in common.
                 let [own, other] = [product, *nearest].map(|node| self.known.catalogue.id(node));
                 let shared = own.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();

@@ -2,14 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::ledger::Ledger;
+use crate::algorithms::sparse::Accumulator;
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::{Column, Lists, ListsBuilder, persisted};
 use crate::data::history::{History, SegmentId};
 
 /// "Recent" is this many days, or as far back as it takes to find this many orders.
 const RECENT_DAYS: f32 = 28.0;
-const FEWEST_ORDERS: usize = 1000;
+const MIN_ORDERS: usize = 1000;
 
 /// A product with the number of recent orders that hold it.
 #[repr(C)]
@@ -41,10 +41,10 @@ impl Sellers {
         let orders = Lists::from_pairs(history.segments().count() + 1, places);
         let since = days.last().map_or(0.0, |today| today - RECENT_DAYS);
         let (mut lists, mut recent_orders) = (ListsBuilder::default(), Vec::new());
-        let mut counts = Ledger::<u32>::default();
+        let mut counts = Accumulator::<u32>::default();
         for orders in orders.iter() {
             let old = orders.partition_point(|&order| days[order as usize] < since);
-            let recent = &orders[old.min(orders.len().saturating_sub(FEWEST_ORDERS))..];
+            let recent = &orders[old.min(orders.len().saturating_sub(MIN_ORDERS))..];
             counts.reset(catalogue.len());
             for product in recent.iter().flat_map(|&order| history.baskets().row(order as usize)) {
                 *counts.entry(product.0) += 1;

@@ -3,17 +3,17 @@
 
 use rayon::prelude::*;
 
-use super::ledger::Ledger;
-use super::top::{Weighted, ranked, strongest};
+use crate::algorithms::sparse::Accumulator;
+use crate::algorithms::sparse::{Weighted, ranked, strongest};
 use crate::data::catalogue::Node;
 use crate::data::columns::{Column, Lists, persisted};
 
 /// The buyers kept for each product, and the products kept for each shopper.
-const MOST_BUYERS: usize = 100;
-const MOST_USUAL: usize = 48;
+const MAX_BUYERS: usize = 100;
+const MAX_USUAL: usize = 48;
 const NEAREST_SHOPPERS: usize = 16;
 /// A shopper less likely than this is not followed.
-const LEAST_CHANCE: f32 = 0.02;
+const MIN_CHANCE: f32 = 0.02;
 /// Lines added to every shopper's, so that one small order makes nobody a devotee.
 const EXTRA_LINES: f32 = 10.0;
 /// The log-odds that the basket is like nobody's.
@@ -38,7 +38,7 @@ impl Shoppers {
         let mut totals = vec![0.0f32; count];
         rows.pairs().for_each(|(row, product)| totals[product as usize] += weights[row]);
         let whole: f32 = totals.iter().sum();
-        let (mut sums, mut keys) = (Ledger::<f32>::default(), Vec::new());
+        let (mut sums, mut keys) = (Accumulator::<f32>::default(), Vec::new());
         let (mut keen, mut priors) = (Vec::new(), Vec::new());
         let usual = orders.iter().zip(0..).map(|(orders, shopper)| {
             sums.reset(count);
@@ -56,7 +56,7 @@ impl Shoppers {
                 let lift = sum / (lines + EXTRA_LINES) / (totals[product as usize] / whole + 1e-6);
                 keen.push((product, Weighted { number: shopper, weight: lift }));
             }
-            strongest(&mut keys, MOST_USUAL).collect::<Vec<_>>()
+            strongest(&mut keys, MAX_USUAL).collect::<Vec<_>>()
         });
         let usual = usual.collect();
         let keen = Lists::from_pairs(
@@ -66,7 +66,7 @@ impl Shoppers {
         let keenest = |product| {
             let mut keys: Vec<_> =
                 keen.row(product).iter().map(|by| ranked(by.weight, by.number)).collect();
-            let keenest = strongest(&mut keys, MOST_BUYERS);
+            let keenest = strongest(&mut keys, MAX_BUYERS);
             keenest.map(|by| Weighted { weight: (0.5 * by.weight).ln_1p(), ..by }).collect()
         };
         let buyers: Vec<Vec<_>> = (0..count).into_par_iter().map(keenest).collect();
@@ -79,7 +79,7 @@ impl Shoppers {
         &self,
         basket: &[Node],
         own: Option<u32>,
-        sums: &mut Ledger<f32>,
+        sums: &mut Accumulator<f32>,
         mut found: impl FnMut(u32, f32),
     ) {
         /// Keeps log-odds above zero, as keys need.
@@ -102,7 +102,7 @@ impl Shoppers {
         let total: f32 = all.map(|odds| (odds - top).exp()).sum();
         for near in nearest {
             let chance = (near.weight - top).exp() / total;
-            if chance < LEAST_CHANCE {
+            if chance < MIN_CHANCE {
                 break;
             }
             self.usual

@@ -1,24 +1,23 @@
 //! What a stretch of orders says about each product and group.
 
 use super::clock::fade;
-use super::groups::{CLASS, LINE, Membership, NO_GROUP};
-use super::likeness::Likeness;
+use super::embeddings::Embeddings;
+use super::groups::{CLASS, LINE, NO_GROUP};
 use super::links::{Link, Pairs, Rule, largest_order};
 use super::profiles::Profiles;
+use super::sample::Sample;
 use super::shoppers::Shoppers;
-use super::tastes::Tastes;
-use crate::data::catalogue::{Catalogue, Node};
+use crate::data::catalogue::Node;
 use crate::data::columns::{Column, Json, Lists, ListsBuilder, persisted};
-use crate::data::history::History;
 
 /// The links that are kept for each product, line and class.
 const PRODUCT_LINKS: usize = 40;
 const LINE_LINKS: usize = 24;
 const CLASS_LINKS: usize = 80;
-/// The days after which an order counts half towards pairs, a shopper's habits, and tastes.
+/// The days after which an order counts half towards pairs, a shopper's habits, and embeddings.
 const PAIR_DAYS: f32 = 90.0;
 const SHOPPER_DAYS: f32 = 60.0;
-const TASTE_DAYS: f32 = 120.0;
+const EMBEDDING_DAYS: f32 = 120.0;
 
 persisted! {
     /// See the [module](self).
@@ -28,42 +27,19 @@ persisted! {
         pub today: Json<f32>,
         pub profiles: Profiles,
         pub shoppers: Shoppers,
-        pub tastes: Tastes,
+        pub embeddings: Embeddings,
         /// By node.
         pub links: Lists<Link>,
         pub rules: Lists<Rule>,
         /// By group.
         pub line_links: Lists<Link>,
         pub class_links: Lists<Link>,
-/// By group: the orders that hold a line or class.
-pub group_orders: Column<u32>,
+        /// By group: the orders that hold a line or class.
+        pub group_orders: Column<u32>,
     }
-}
-
-/// What statistics are drawn from.
-#[derive(Clone, Copy)]
-pub struct Sample<'a> {
-    pub catalogue: &'a Catalogue,
-    pub history: &'a History,
-    pub memberships: &'a [Membership],
-    pub likeness: &'a Likeness,
-    pub group_count: usize,
-    /// The days of the orders to use, which are the earliest.
-    pub days: &'a [f32],
-    /// By node: products to treat as never sold. Empty for none.
-    pub hidden: &'a [bool],
 }
 
 impl Sample<'_> {
-    pub fn basket(&self, order: usize) -> impl Iterator<Item = Node> {
-        let shown = |product: &Node| self.hidden.get(product.index()) != Some(&true);
-        self.history.baskets().row(order).iter().copied().filter(shown)
-    }
-
-    pub fn today(&self) -> f32 {
-        self.days.last().copied().unwrap_or(0.0)
-    }
-
     /// Each order as the distinct numbers that `number` gives its products.
     fn rows(&self, number: &dyn Fn(Node) -> Option<u32>) -> Lists<u32> {
         let (mut rows, mut row) = (ListsBuilder::default(), Vec::new());
@@ -106,7 +82,7 @@ impl Sample<'_> {
         (self.pairs(&rows, self.group_count, most, 0).0, orders)
     }
 
-    fn shoppers(&self, rows: &Lists<u32>) -> (Shoppers, Tastes) {
+    fn shoppers(&self, rows: &Lists<u32>) -> (Shoppers, Embeddings) {
         let mut count = self.history.customer_count();
         let guest = |count: &mut usize| std::mem::replace(count, *count + 1);
         let shopper = |order| {
@@ -116,10 +92,10 @@ impl Sample<'_> {
         let orders = Lists::from_pairs(count, shoppers.iter().copied().zip(0..));
         let weights = self.weights(rows, SHOPPER_DAYS, |size| (1.0 + size / 20.0).recip());
 
-        let slow = self.weights(rows, TASTE_DAYS, |_| 1.0);
+        let slow = self.weights(rows, EMBEDDING_DAYS, |_| 1.0);
         (
             Shoppers::fit(rows, &weights, &orders, self.catalogue.len()),
-            Tastes::fit(*self, rows, &slow, &orders),
+            Embeddings::fit(*self, rows, &slow, &orders),
         )
     }
 }
@@ -137,7 +113,7 @@ impl Statistics {
         };
         let (
             ((links, rules), ((line_links, of_lines), (class_links, of_classes))),
-            (profiles, (shoppers, tastes)),
+            (profiles, (shoppers, embeddings)),
         ) = rayon::join(
             || rayon::join(of_products, of_groups),
             || rayon::join(|| Profiles::count(sample), || sample.shoppers(&rows)),
@@ -146,7 +122,7 @@ impl Statistics {
             today: Json(sample.today()),
             profiles,
             shoppers,
-            tastes,
+            embeddings,
             links,
             rules,
             line_links,

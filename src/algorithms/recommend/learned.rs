@@ -98,7 +98,7 @@ fn leaders(ask: &Ask) -> Vec<Pick> {
     const CANDIDATES: usize = 200;
     declared::leaders(ask, || {
         let likeliest = || forecast(ask, &|product| ask.eligible.allows(product), CANDIDATES, &[]);
-        let forecast = ask.model.is_fitted().then(likeliest)?;
+        let forecast = ask.parts.predictor().is_fitted().then(likeliest)?;
         Some(forecast.products.iter().copied().zip(forecast.chances.iter().copied()).collect())
     })
 }
@@ -107,7 +107,7 @@ fn complete(ask: &Ask) -> Ranking {
     let mut variety = Variety::new(ask.catalogue, ask.basket);
     let mut picks = leaders(ask);
     picks.iter().for_each(|pick| variety.count(pick.node));
-    if !ask.model.is_fitted() {
+    if !ask.parts.predictor().is_fitted() {
         if ask.model.has_orders() && ask.catalogue.counts().needs > 0 {
             add_learned(ask, &mut picks, &mut variety, true);
         }
@@ -127,7 +127,7 @@ fn complete(ask: &Ask) -> Ranking {
 
 fn fallback_note(ask: &Ask) -> Option<String> {
     Some(match (ask.model.has_orders(), ask.catalogue.counts().needs) {
-        _ if ask.model.is_fitted() => return None,
+        _ if ask.parts.predictor().is_fitted() => return None,
         (true, _) => format!(
             "too few orders ({}) to fit weights to this shop, so general weights rank what they show",
             ask.history.order_count()
@@ -155,7 +155,7 @@ fn forecast<'a>(
 ) -> Forecast<'a> {
     let question =
         Question { basket: &anchors(ask), customer: ask.customer, is_eligible, least, also };
-    ask.model.forecast(ask.catalogue, ask.history, &question)
+    ask.model.forecast(ask.catalogue, ask.history, ask.parts.predictor(), &question)
 }
 
 /// Fills `picks` up to `n` with the likeliest products, or only with those that are `proven` by

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::algorithms::degree::Decay;
 use crate::algorithms::encode::Encoder;
 use crate::algorithms::filter::Eligibility;
-use crate::algorithms::learn::Model;
+use crate::algorithms::learn::{Model, Predictor};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::{CustomerId, History, SegmentId};
 
@@ -51,6 +51,11 @@ impl std::fmt::Display for Strategy {
     }
 }
 
+/// What only some strategies need, and so is not built until one asks.
+pub trait LazyParts {
+    fn predictor(&self) -> &Predictor;
+}
+
 /// One request with its names looked up, and the data to answer it from.
 #[derive(Clone, Copy)]
 pub struct Ask<'a> {
@@ -58,6 +63,7 @@ pub struct Ask<'a> {
     pub history: &'a History,
     pub encoder: &'a Encoder,
     pub model: &'a Model,
+    pub parts: &'a dyn LazyParts,
     /// As named: products, variants or classes, each once.
     pub basket: &'a [Node],
     /// `None` also for a customer who is new.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::algorithms::encode::{
-    Encoder, Feature, Field, LONGEST_QUOTE, Weights, differences, each_word,
+    Encoder, Feature, Field, MAX_QUOTE, Weights, differences, each_word,
 };
 use crate::data::catalogue::{Catalogue, Node};
 
@@ -73,7 +73,7 @@ impl<'a> Metric<'a> {
     }
 
     fn is_quoted(&self, field: Field, value: &str) -> bool {
-        value.len() <= LONGEST_QUOTE && !field.is_confidential(self.catalogue)
+        value.len() <= MAX_QUOTE && !field.is_confidential(self.catalogue)
     }
 
     fn with_value(&self, field: Field, product: Node) -> String {

@@ -12,7 +12,7 @@ use super::words::words;
 
 const KINDS: &str = include_str!("../../../ontology/starter/kinds.csv");
 const THEMES: &str = include_str!("../../../ontology/starter/themes.csv");
-const LONGEST_PHRASE: usize = 6;
+const MAX_PHRASE: usize = 6;
 /// Words that may follow what a thing is, besides those with digits; in the form that [`words`] gives.
 const TRAILING: &str = "set kit pack pair sery collection pro mini xl black white grey gray red green blue navy \
     brown pink yellow orange purple silver gold";
@@ -118,7 +118,7 @@ impl Kinds {
 
     fn ending(&self, mut name: &[String], themes: &Themes) -> Option<usize> {
         loop {
-            let mut starts = name.len().saturating_sub(LONGEST_PHRASE)..name.len();
+            let mut starts = name.len().saturating_sub(MAX_PHRASE)..name.len();
             if let Some(kind) =
                 starts.find_map(|start| likeliest(self.phrases.get(&name[start..])?, themes))
             {

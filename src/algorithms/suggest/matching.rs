@@ -14,7 +14,7 @@ use crate::algorithms::encode::Encoder;
 use crate::data::catalogue::{Catalogue, Node};
 
 /// Where a kind has no class, a need names one product: the best match among this many.
-const MOST_COMPARED: usize = 50;
+const MAX_COMPARED: usize = 50;
 
 /// A class or product that is taken to be of a kind.
 #[derive(Clone, Copy)]
@@ -137,7 +137,7 @@ impl Matcher<'_> {
         }
         let members = Some(self.catalogue.members(node))
             .filter(|_| self.catalogue.subclasses(node).is_empty())?;
-        let sample = members.iter().step_by(members.len().div_ceil(MOST_COMPARED).max(1));
+        let sample = members.iter().step_by(members.len().div_ceil(MAX_COMPARED).max(1));
         let votes = sample.clone().filter_map(|&product| Some(self.product(product)?.kind));
         let kind = majority(votes, sample.len(), 0.75).filter(|_| members.len() > 1)?;
         Some(Match { node, kind, by: "its products' titles and tags" })
@@ -194,13 +194,13 @@ pub fn drafts(catalogue: &Catalogue, encoder: &Encoder, stocked: &[Node]) -> Vec
         for (need, is_optional) in kinds.needs(kind) {
             let available = matches[need].iter().filter(|found| catalogue.is_available(found.node));
             let targets = available
-                .take(4 * MOST_COMPARED)
+                .take(4 * MAX_COMPARED)
                 .map(|found| (found, audience(catalogue, found.node)));
             let targets: Vec<_> = targets.collect();
             for from in owners {
                 let suiting = suiting(&targets, audience(catalogue, from.node))
                     .into_iter()
-                    .take(MOST_COMPARED);
+                    .take(MAX_COMPARED);
                 let (classes, products): (Vec<&Match>, Vec<_>) =
                     suiting.partition(|found| catalogue.is_class(found.node));
                 let best_product = || {

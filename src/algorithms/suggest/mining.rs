@@ -8,14 +8,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::words;
 use super::{Draft, Grounds, OrderEvidence};
-use crate::algorithms::learn::{Ledger, largest_order, share};
+use crate::algorithms::learn::{largest_order, share};
+use crate::algorithms::sparse::Accumulator;
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::{Lists, ListsBuilder};
 use crate::data::history::History;
 
 const SIGNIFICANCE: f64 = 0.05;
 /// One household's habit is no need.
-const FEWEST_SHOPPERS: u32 = 5;
+const MIN_SHOPPERS: u32 = 5;
 /// A need is stated of a class when it holds for subclasses with this share of its orders.
 const MOST_SUBCLASSES: f64 = 0.8;
 /// B needs A too when that confidence is at least this share of the other.
@@ -98,7 +99,7 @@ struct Pair {
 struct Counts<'a> {
     catalogue: &'a Catalogue,
     /// By node: the rows that hold it.
-    holders: Lists<u32>,
+    postings: Lists<u32>,
     /// Those with lift and confidence enough.
     pairs: FxHashMap<(Node, Node), Pair>,
     /// Those with lift enough.
@@ -113,7 +114,7 @@ struct Counts<'a> {
 impl<'a> Counts<'a> {
     fn new(catalogue: &'a Catalogue, history: &History, thresholds: Thresholds) -> Self {
         let baskets = Baskets::new(catalogue, history);
-        let holders = Lists::from_pairs(
+        let postings = Lists::from_pairs(
             catalogue.len(),
             baskets.rows.pairs().map(|(row, node)| (node as usize, row as u32)),
         );
@@ -125,9 +126,9 @@ impl<'a> Counts<'a> {
         let (totals, mut lines) = (spread(&mut (0..baskets.sizes.len())), [0.0f32; STRATA]);
         baskets.sizes.iter().for_each(|&size| lines[stratum(size)] += size as f32);
         let sold: Vec<_> =
-            catalogue.nodes().filter(|node| holders.range(node.index()).len() > 1).collect();
+            catalogue.nodes().filter(|node| postings.range(node.index()).len() > 1).collect();
         let spread_of =
-            |node: Node| spread(&mut holders.row(node.index()).iter().map(|&row| row as usize));
+            |node: Node| spread(&mut postings.row(node.index()).iter().map(|&row| row as usize));
         // The chance of being among the other things of a basket, of which there is one fewer.
         let rates = |&node: &Node| {
             let held = spread_of(node);
@@ -136,9 +137,9 @@ impl<'a> Counts<'a> {
             (node.0, std::array::from_fn(|at| if held[at] > 0.0 { rate(at) } else { 0.0 }))
         };
         let rates: FxHashMap<u32, [f32; STRATA]> = sold.iter().map(rates).collect();
-        let pairs_of = |together: &mut Ledger<(u32, u32, usize)>, &from: &Node| {
+        let pairs_of = |together: &mut Accumulator<(u32, u32, usize)>, &from: &Node| {
             together.reset(catalogue.len());
-            for &row in holders.row(from.index()) {
+            for &row in postings.row(from.index()) {
                 let shopper = baskets.shoppers[row as usize] + 1;
                 for &to in baskets.rows.row(row as usize) {
                     let (orders, shoppers, last) = together.entry(to);
@@ -159,10 +160,10 @@ impl<'a> Counts<'a> {
             together.iter().filter(|held| held.1.0 > 1).filter_map(pair).collect::<Vec<_>>()
         };
         let lifted: Vec<_> =
-            sold.par_iter().map_init(Ledger::default, pairs_of).flatten_iter().collect();
+            sold.par_iter().map_init(Accumulator::default, pairs_of).flatten_iter().collect();
         let is_confident = |((from, _), pair): &&((Node, Node), Pair)| {
             f64::from(pair.orders)
-                >= thresholds.confidence * holders.range(from.index()).len() as f64
+                >= thresholds.confidence * postings.range(from.index()).len() as f64
         };
         let shoppers = baskets.shoppers.chunk_by(|a, b| a == b).count() as u32;
         Self {
@@ -175,14 +176,14 @@ impl<'a> Counts<'a> {
             prices: typical_prices(catalogue, history),
             classes: catalogue.counts().classes,
             tests: (sold.len() as f64).powi(2) / 2.0,
-            fewest_shoppers: FEWEST_SHOPPERS.min(shoppers.div_ceil(2)),
+            fewest_shoppers: MIN_SHOPPERS.min(shoppers.div_ceil(2)),
             catalogue,
-            holders,
+            postings,
         }
     }
 
     fn orders(&self, node: Node) -> f64 {
-        self.holders.range(node.index()).len() as f64
+        self.postings.range(node.index()).len() as f64
     }
 
     fn evidence(&self, from: Node, pair: Pair) -> OrderEvidence {

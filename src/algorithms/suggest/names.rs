@@ -28,7 +28,7 @@ const SERVING: [&str; 16] = [
 /// Words that may stand among those, but say nothing alone: spare parts are not complements.
 const BESIDE: [&str; 5] = ["part", "or", "kit", "related", "replacement"];
 
-const MOST_SIBLINGS: usize = 6;
+const MAX_SIBLINGS: usize = 6;
 
 /// What a class of this name serves: its words before, or after "for". Empty for a bare "Accessories".
 pub fn served(name: &[String]) -> Option<&[String]> {
@@ -75,7 +75,7 @@ pub fn drafts(catalogue: &Catalogue, stocked: &[Node]) -> Vec<Draft> {
             false => vec![from],
         };
         // Golf bags are not for each thing under "Golf", nor is one class for a whole department.
-        if is_above && (owners.len() > MOST_SIBLINGS || name.iter().all(|word| word != "accessory"))
+        if is_above && (owners.len() > MAX_SIBLINGS || name.iter().all(|word| word != "accessory"))
         {
             continue;
         }

@@ -12,7 +12,8 @@ pub use snapshot::Snapshot;
 
 use crate::algorithms::configure::Rules;
 use crate::algorithms::encode::Encoder;
-use crate::algorithms::learn::Model;
+use crate::algorithms::learn::{Model, Predictor};
+use crate::algorithms::recommend::LazyParts;
 use crate::data::catalogue::Catalogue;
 use crate::data::columns::Persist;
 use crate::data::edit::Edit;
@@ -57,6 +58,7 @@ struct Base {
     // The parts of the hot path, which skip the lock.
     encoder: OnceLock<Arc<Encoder>>,
     model: OnceLock<Arc<Model>>,
+    predictor: OnceLock<Arc<Predictor>>,
     rules: OnceLock<Arc<Rules>>,
     index: OnceLock<Arc<Index>>,
 }
@@ -64,7 +66,7 @@ struct Base {
 impl View {
     fn new(head: Head, catalogue: Catalogue, history: History, snapshot: Option<Snapshot>) -> Self {
         let catalogue = Arc::new(catalogue);
-        let (parts, encoder, model, rules, index) = Default::default();
+        let (parts, encoder, model, predictor, rules, index) = Default::default();
         let base = Base {
             catalogue: Arc::clone(&catalogue),
             history,
@@ -72,6 +74,7 @@ impl View {
             parts,
             encoder,
             model,
+            predictor,
             rules,
             index,
         };
@@ -124,7 +127,7 @@ impl View {
     }
 
     pub fn model(&self) -> &Model {
-        self.base.model.get_or_init(|| self.derived("model", Basis::History, Model::fit))
+        self.base.model.get_or_init(|| self.derived("model", Basis::History, Model::count))
     }
 
     pub fn rules(&self) -> &Rules {
@@ -158,7 +161,7 @@ impl View {
     /// Builds all that a recommendation reads, so that the first one is as quick as the rest.
     pub fn warm(&self) {
         std::thread::scope(|scope| {
-            let model = scope.spawn(|| self.model());
+            let model = scope.spawn(|| self.predictor());
             self.encoder();
             self.rules();
             model.join().unwrap_or_else(|damage| std::panic::resume_unwind(damage));
@@ -194,6 +197,13 @@ impl View {
             ))
         });
         Arc::clone(part).downcast().expect("a part's name belongs to one type")
+    }
+}
+
+impl LazyParts for View {
+    fn predictor(&self) -> &Predictor {
+        let fit = |catalogue: &_, history: &_| Predictor::fit(catalogue, history, self.model());
+        self.base.predictor.get_or_init(|| self.derived("predictor", Basis::History, fit))
     }
 }
 

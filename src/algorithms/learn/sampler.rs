@@ -1,55 +1,45 @@
-//! Practice requests, made from a shop's latest orders and answered from the earlier ones.
+//! Training queries with sampled negatives, made from a shop's latest orders and answered from the
+//! earlier ones.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
+use super::features::{COUNT, Features, PRIOR};
 use super::gather::{Gathered, Knowledge};
-use super::signals::{PRIOR, Signals};
-use super::statistics::{Sample, Statistics};
-use super::top::{ranked, unranked};
+use super::sample::Sample;
+use super::statistics::Statistics;
+use crate::algorithms::listwise::TrainingQuery;
+use crate::algorithms::sparse::{ranked, unranked};
 use crate::data::catalogue::Node;
 
-/// The most orders that are practised on.
-const MOST_ORDERS: usize = 4000;
-/// A shop with fewer than this, and fewer than it has products, practises on each order several
+/// The most orders that are trained on.
+const MAX_ORDERS: usize = 4000;
+/// A shop with fewer than this, and fewer than it has products, trains on each order several
 /// times, split anew.
 const WANTED_ORDERS: usize = 3000;
-const MOST_PASSES: usize = 6;
+const MAX_PASSES: usize = 6;
 /// The share of the orders that one round holds out, and the most rounds.
 const HELD_OUT: f32 = 0.12;
 const ROUNDS: usize = 6;
-/// With more lines than this, one round teaches enough.
+/// With more lines than this, one round is enough.
 const ONE_ROUND_LINES: usize = 200_000;
 /// The share of products whose sales are hidden, to learn how to treat new ones.
 const HIDDEN: f64 = 0.1;
 /// In a small catalogue that is too few to learn from, so slices of a stretch each hide others.
 const WANTED_HIDDEN: f64 = 400.0;
-const MOST_SLICES: usize = 8;
-/// The most rows of a lesson that were bought. Of the others, those that look likeliest are all
+const MAX_SLICES: usize = 8;
+/// The most rows of a query that were bought. Of the others, those that look likeliest are all
 /// kept, and the rest are sampled.
-const MOST_BOUGHT: usize = 16;
-const LIKELIEST_PASSED: usize = 16;
-const SAMPLED_PASSED: usize = 24;
+const MAX_POSITIVES: usize = 16;
+const HARD_NEGATIVES: usize = 16;
+const SAMPLED_NEGATIVES: usize = 24;
 
-/// The candidates of one practice request: those that were bought, the likeliest of the others,
-/// and a sample of the rest.
-pub struct Lesson {
-    pub rows: Vec<Signals>,
-    pub bought: usize,
-    /// What one hit is worth, as in F1 at 10.
-    pub weight: f32,
-    /// How many candidates each row stands for, beside one that was bought.
-    pub times: Vec<f32>,
-    /// Whether the share of rows that were bought is true to life, and not only their order.
-    pub is_lifelike: bool,
-    /// Whether it is the first use of its order.
-    pub is_first: bool,
-}
+type Query = TrainingQuery<COUNT>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Exercise {
+enum Task {
     /// Part of an order, with or without its customer.
     Basket,
     KnownBasket,
@@ -62,39 +52,39 @@ enum Exercise {
     ColdTarget,
 }
 
-/// Holds out one stretch of orders after another, latest first, until there are lessons enough.
-pub fn lessons(known: Knowledge, whole: Sample) -> Vec<Lesson> {
+/// Holds out one stretch of orders after another, latest first, until there are queries enough.
+pub fn training_queries(known: Knowledge, whole: Sample) -> Vec<Query> {
     let (orders, lines) = (whole.days.len(), whole.history.baskets().values().len());
     let stretch = (orders as f32 * HELD_OUT).ceil() as usize;
     let rounds =
-        if lines > ONE_ROUND_LINES { 1 } else { ROUNDS.min((MOST_ORDERS / 2).div_ceil(stretch)) };
+        if lines > ONE_ROUND_LINES { 1 } else { ROUNDS.min((MAX_ORDERS / 2).div_ceil(stretch)) };
     let passes = WANTED_ORDERS.min(whole.catalogue.len()) / (stretch * rounds);
-    let passes = passes.min(ONE_ROUND_LINES / lines).clamp(1, MOST_PASSES);
+    let passes = passes.min(ONE_ROUND_LINES / lines).clamp(1, MAX_PASSES);
     let hidings =
         (WANTED_HIDDEN / (HIDDEN * (whole.catalogue.len() * rounds * passes) as f64)) as usize;
-    let slices = hidings.min(ONE_ROUND_LINES / lines).min(stretch / 8).clamp(1, MOST_SLICES);
-    let mut lessons = Vec::new();
+    let slices = hidings.min(ONE_ROUND_LINES / lines).min(stretch / 8).clamp(1, MAX_SLICES);
+    let mut queries = Vec::new();
     let starts = (1..=rounds)
         .map_while(|round| orders.checked_sub(round * stretch).filter(|&start| start > 0));
-    let sittings = starts.flat_map(|start| {
-        (0..passes * slices).map(move |sitting| (start, sitting / slices, sitting % slices))
+    let draws = starts.flat_map(|start| {
+        (0..passes * slices).map(move |draw| (start, draw / slices, draw % slices))
     });
-    for ((start, pass, slice), seed) in sittings.zip(1..) {
+    for ((start, pass, slice), seed) in draws.zip(1..) {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let hidden: Vec<_> = whole.memberships.iter().map(|_| random.random_bool(HIDDEN)).collect();
         let earlier = Sample { days: &whole.days[..start], hidden: &hidden, ..whole };
         let statistics = &Statistics::count(earlier, 0);
-        let teacher =
-            Teacher { known: Knowledge { statistics, ..known }, hidden: &hidden, start, pass };
-        let is_sampled = |at: usize| at * MOST_ORDERS % stretch < MOST_ORDERS;
+        let sampler =
+            Sampler { known: Knowledge { statistics, ..known }, hidden: &hidden, start, pass };
+        let is_sampled = |at: usize| at * MAX_ORDERS % stretch < MAX_ORDERS;
         let places = (slice..stretch).into_par_iter().step_by(slices);
-        lessons
-            .par_extend(places.flat_map_iter(|at| teacher.lessons_of(start + at, is_sampled(at))));
+        queries
+            .par_extend(places.flat_map_iter(|at| sampler.queries_of(start + at, is_sampled(at))));
     }
-    lessons
+    queries
 }
 
-struct Teacher<'a> {
+struct Sampler<'a> {
     known: Knowledge<'a>,
     hidden: &'a [bool],
     /// The first order that the statistics have not seen.
@@ -102,9 +92,9 @@ struct Teacher<'a> {
     pass: usize,
 }
 
-impl Teacher<'_> {
-    fn lessons_of(&self, order: usize, is_sampled: bool) -> Vec<Lesson> {
-        use Exercise::*;
+impl Sampler<'_> {
+    fn queries_of(&self, order: usize, is_sampled: bool) -> Vec<Query> {
+        use Task::*;
         let history = self.known.history;
         let own = history.buyer(order).map_or(&[][..], |buyer| history.orders_of(buyer));
         let (past, later) =
@@ -112,8 +102,8 @@ impl Teacher<'_> {
         // A customer's first order after the cut is rare and telling, so it is used unless there are thousands.
         let firsts = history.customer_count().clamp(1, history.order_count() - self.start);
         let is_next = later.first() == Some(&(order as u32))
-            && (is_sampled || order * MOST_ORDERS % firsts < MOST_ORDERS);
-        let exercises: &[_] = match (is_sampled, is_next) {
+            && (is_sampled || order * MAX_ORDERS % firsts < MAX_ORDERS);
+        let tasks: &[_] = match (is_sampled, is_next) {
             (true, true) => &[Basket, KnownBasket, Customer, Explore, ColdAnchor, ColdTarget],
             (true, false) if order.is_multiple_of(2) => {
                 &[Basket, KnownBasket, Customer, ColdAnchor, ColdTarget]
@@ -122,15 +112,15 @@ impl Teacher<'_> {
             (false, true) => &[Customer, Explore, ColdAnchor],
             (false, false) => &[],
         };
-        let mut random = Pcg64Mcg::seed_from_u64((order * MOST_PASSES + self.pass) as u64);
+        let mut random = Pcg64Mcg::seed_from_u64((order * MAX_PASSES + self.pass) as u64);
         let mut items = history.baskets().row(order).to_vec();
-        let lesson = |&exercise: &Exercise| {
+        let query = |&task: &Task| {
             items.shuffle(&mut random);
             let (cold, warm): (Vec<_>, Vec<_>) =
                 items.iter().partition(|item| self.hidden[item.index()]);
             let shown = if random.random_bool(0.2) { 1 } else { warm.len() / 2 };
             let (given, rest) = warm.split_at(shown.min(warm.len()));
-            let (basket, past, truth) = match exercise {
+            let (basket, past, truth) = match task {
                 Basket if !given.is_empty() => (given, &[][..], rest),
                 KnownBasket if !given.is_empty() && !past.is_empty() => (given, past, rest),
                 Customer | Explore if !past.is_empty() => (&[][..], past, &warm[..]),
@@ -138,33 +128,33 @@ impl Teacher<'_> {
                 ColdTarget if !warm.is_empty() => (&warm[..], past, &cold[..]),
                 _ => return None,
             };
-            (!truth.is_empty()).then(|| self.lesson(exercise, basket, past, truth, &mut random))?
+            (!truth.is_empty()).then(|| self.query(task, basket, past, truth, &mut random))?
         };
-        exercises.iter().filter_map(lesson).collect()
+        tasks.iter().filter_map(query).collect()
     }
 
-    fn lesson(
+    fn query(
         &self,
-        exercise: Exercise,
+        task: Task,
         basket: &[Node],
         past: &[u32],
         truth: &[Node],
         random: &mut Pcg64Mcg,
-    ) -> Option<Lesson> {
+    ) -> Option<Query> {
         let sorted = |mut products: Vec<Node>| {
             products.sort_unstable();
             products
         };
         let mut gathered = Gathered::new(self.known, basket, past);
         let mut barred = basket.to_vec();
-        if exercise == Exercise::Explore {
+        if task == Task::Explore {
             barred.extend(
                 past.iter().flat_map(|&order| self.known.history.baskets().row(order as usize)),
             );
         }
         let (barred, truth) = (sorted(barred), sorted(truth.to_vec()));
         let is_eligible = |product: Node| {
-            self.hidden[product.index()] == (exercise == Exercise::ColdTarget)
+            self.hidden[product.index()] == (task == Task::ColdTarget)
                 && barred.binary_search(&product).is_err()
         };
         let candidates = gathered.candidates(0, &is_eligible).into_iter();
@@ -174,16 +164,16 @@ impl Teacher<'_> {
             return None;
         }
         let hits = bought.len() as f32;
-        let mut rows = gathered.signals(bought.partial_shuffle(random, MOST_BOUGHT).0);
-        let (kept, others) = (rows.len(), gathered.signals(&passed));
-        let look = |(row, place): (&Signals, u32)| {
+        let mut rows = gathered.features(bought.partial_shuffle(random, MAX_POSITIVES).0);
+        let (kept, others) = (rows.len(), gathered.features(&passed));
+        let look = |(row, place): (&Features, u32)| {
             ranked(ndarray::aview1(&row.0).dot(&ndarray::aview1(&PRIOR)).exp(), place)
         };
         let mut keys: Vec<_> = others.iter().zip(0..).map(look).collect();
         keys.sort_unstable();
-        let (likeliest, rest) = keys.split_at_mut(LIKELIEST_PASSED.min(others.len()));
+        let (likeliest, rest) = keys.split_at_mut(HARD_NEGATIVES.min(others.len()));
         let (each, unsampled) = (kept as f32 / hits, rest.len() as f32);
-        let sampled = rest.partial_shuffle(random, SAMPLED_PASSED).0;
+        let sampled = rest.partial_shuffle(random, SAMPLED_NEGATIVES).0;
         rows.reserve_exact(likeliest.len() + sampled.len());
         rows.extend(
             likeliest.iter().chain(&*sampled).map(|&key| others[unranked(key).number as usize]),
@@ -191,12 +181,12 @@ impl Teacher<'_> {
         let mut times = vec![1.0; kept];
         times.resize(kept + likeliest.len(), each);
         times.resize(rows.len(), each * unsampled / sampled.len() as f32);
-        Some(Lesson {
-            rows,
-            bought: kept,
+        Some(Query {
+            rows: bytemuck::cast_vec(rows),
+            positives: kept,
             weight: 1.0 / each / (10 + truth.len()) as f32,
-            times,
-            is_lifelike: exercise != Exercise::ColdTarget,
+            multiples: times,
+            is_calibrated: task != Task::ColdTarget,
             is_first: self.pass == 0,
         })
     }

@@ -7,30 +7,30 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::ledger::Ledger;
-use super::top::{Weighted, position, ranked, strongest};
 use crate::algorithms::encode::each_word;
+use crate::algorithms::sparse::Accumulator;
+use crate::algorithms::sparse::{Weighted, position, ranked, strongest};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::{Column, Lists, persisted};
 use crate::data::history::History;
 
-/// How many holders of its terms a search looks at.
+/// How many postings of its terms a search looks at.
 const REACH: usize = 1000;
 /// The best sellers have their neighbours stored; the rest are searched for when asked.
 const STORED: usize = 100_000;
 const NEIGHBOURS: usize = 48;
-const MOST_VALUES: usize = 24;
+const MAX_VALUES: usize = 24;
 /// A longer value is a description, which no two products share.
-const LONGEST_VALUE: usize = 60;
+const MAX_VALUE: usize = 60;
 
 persisted! {
     /// An inverted index of products' terms.
     #[derive(Default)]
-    pub struct Likeness {
+    pub struct Neighbours {
         /// The sorted hashes of the terms that several products hold.
         terms: Column<u64>,
         /// By term, in the order of their nodes, each with 1 / the length of its vector.
-        holders: Lists<Weighted>,
+        postings: Lists<Weighted>,
         /// By node.
         neighbours: Lists<Weighted>,
         /// The products in the order of their ids, and by node the place of each.
@@ -43,7 +43,7 @@ fn terms_of(catalogue: &Catalogue, product: Node) -> Vec<u64> {
     let mut terms = Vec::with_capacity(16);
     each_word(&catalogue.name(product), |hash, _| terms.push(hash));
     let values = catalogue.facts(product).iter().map(|f| (f.attribute, catalogue.text(f.value)));
-    let short = values.filter(|(_, text)| text.len() <= LONGEST_VALUE).take(MOST_VALUES);
+    let short = values.filter(|(_, text)| text.len() <= MAX_VALUE).take(MAX_VALUES);
     terms.extend(short.map(|(of, text)| xxh3_64_with_seed(text.as_bytes(), u64::from(of.0) + 1)));
     let classes = catalogue.parents(product).iter();
     let above = classes.clone().flat_map(|&class| catalogue.parents(class));
@@ -54,11 +54,11 @@ fn terms_of(catalogue: &Catalogue, product: Node) -> Vec<u64> {
 }
 
 /// The squared weight of a term.
-fn rarity(holders: usize, nodes: usize) -> f32 {
-    (1.0 + (nodes as f32 / (holders + 1) as f32).ln().max(0.0)).powi(2)
+fn idf(postings: usize, nodes: usize) -> f32 {
+    (1.0 + (nodes as f32 / (postings + 1) as f32).ln().max(0.0)).powi(2)
 }
 
-impl Likeness {
+impl Neighbours {
     pub fn fit(catalogue: &Catalogue, history: &History) -> Self {
         let products: Vec<_> = catalogue.products().collect();
         let held = |&product| terms_of(catalogue, product).into_iter().map(move |t| (t, product));
@@ -67,8 +67,8 @@ impl Likeness {
         let runs = held.chunk_by(|a, b| a.0 == b.0);
         let mut lengths = vec![0.0f32; catalogue.len()];
         for run in runs.clone() {
-            let rarity = rarity(run.len(), catalogue.len());
-            run.iter().for_each(|&(_, product)| lengths[product.index()] += rarity);
+            let idf = idf(run.len(), catalogue.len());
+            run.iter().for_each(|&(_, product)| lengths[product.index()] += idf);
         }
         let holder = |&(_, product): &(u64, Node)| Weighted {
             number: product.0,
@@ -77,16 +77,17 @@ impl Likeness {
         let shared = runs.filter(|run| run.len() > 1);
         let mut likeness = Self {
             terms: shared.clone().map(|run| run[0].0).collect(),
-            holders: shared.map(|run| run.iter().map(holder)).collect(),
+            postings: shared.map(|run| run.iter().map(holder)).collect(),
             ..Self::default()
         };
         drop(held);
         let unsold = products.iter().filter(|&&product| history.sales(product) == 0);
         let sellers: Vec<_> =
             history.best_sellers(None).iter().chain(unsold).copied().take(STORED).collect();
-        let search = |ledger: &mut _, &product| likeness.search(catalogue, product, ledger);
+        let search =
+            |accumulator: &mut _, &product| likeness.search(catalogue, product, accumulator);
 
-        let found: Vec<_> = sellers.par_iter().map_init(Ledger::default, search).collect();
+        let found: Vec<_> = sellers.par_iter().map_init(Accumulator::default, search).collect();
         let pairs = (sellers.iter().zip(&found))
             .flat_map(|(product, found)| found.iter().map(|&alike| (product.index(), alike)));
         likeness.neighbours = Lists::from_pairs(catalogue.len(), pairs);
@@ -135,7 +136,7 @@ impl Likeness {
     }
 
     /// The stored neighbours, if every product has its own. Otherwise to have any would give away
-    /// that a product which is hidden for a lesson sells well.
+    /// that a product which is hidden for training sells well.
     pub fn impartial(&self, product: Node) -> &[Weighted] {
         if self.neighbours.len() <= STORED { self.stored(product) } else { &[] }
     }
@@ -145,25 +146,26 @@ impl Likeness {
         &self,
         catalogue: &Catalogue,
         product: Node,
-        sums: &mut Ledger<f32>,
+        sums: &mut Accumulator<f32>,
     ) -> Vec<Weighted> {
-        let holders = |term| position(&self.terms, term).map_or(0..0, |at| self.holders.range(at));
-        let mut lists: Vec<_> = terms_of(catalogue, product).into_iter().map(holders).collect();
+        let postings =
+            |term| position(&self.terms, term).map_or(0..0, |at| self.postings.range(at));
+        let mut lists: Vec<_> = terms_of(catalogue, product).into_iter().map(postings).collect();
         lists.sort_by_key(ExactSizeIterator::len);
-        let rarity = |holders: usize| rarity(holders.max(1), catalogue.len());
-        let length = lists.iter().map(|list| rarity(list.len())).sum::<f32>().sqrt();
+        let idf = |postings: usize| idf(postings.max(1), catalogue.len());
+        let length = lists.iter().map(|list| idf(list.len())).sum::<f32>().sqrt();
         sums.reset(catalogue.len());
         let mut reach = REACH;
         for list in lists {
-            let weight = rarity(list.len()) / length;
+            let weight = idf(list.len()) / length;
             if list.len() > reach && !sums.is_empty() {
                 break;
             }
-            // Where even the rarest term is common, products spread over its holders.
+            // Where even the rarest term is common, products spread over its postings.
             let start = list.start + product.index() % (list.len().saturating_sub(reach) + 1);
-            let holders = self.holders.values().slice(start..list.end.min(start + reach));
-            reach -= holders.len();
-            holders.iter().for_each(|holder| *sums.entry(holder.number) += weight * holder.weight);
+            let postings = self.postings.values().slice(start..list.end.min(start + reach));
+            reach -= postings.len();
+            postings.iter().for_each(|holder| *sums.entry(holder.number) += weight * holder.weight);
         }
         let others = sums.iter().filter(|&(other, _)| other != product.0);
         let mut found: Vec<_> = others.map(|(other, &sum)| ranked(sum, other)).collect();

@@ -9,9 +9,9 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::groups::{CLASS, LINE, Membership, NO_GROUP};
-use super::ledger::Ledger;
-use super::statistics::Sample;
-use super::top::Weighted;
+use super::sample::Sample;
+use crate::algorithms::sparse::Accumulator;
+use crate::algorithms::sparse::Weighted;
 use crate::data::catalogue::Node;
 use crate::data::columns::{Column, Lists, ListsBuilder, persisted};
 
@@ -22,30 +22,30 @@ const OWN_BUYERS: f32 = 5.0;
 /// Rows and columns are divided by this power of their weight, so that the busiest do not rule.
 const LEVELLING: f32 = 0.35;
 
-type Taste = [f32; RANK];
+type Vector = [f32; RANK];
 /// A vector of at most unit length, in steps of 1/127.
 pub type Direction = [i8; RANK];
 
 persisted! {
     /// By node.
     #[derive(Default)]
-    pub struct Tastes {
+    pub struct Embeddings {
         vectors: Column<Direction>,
     }
 }
 
 #[inline]
-fn add(sum: &mut Taste, weight: f32, vector: &Taste) {
+fn add(sum: &mut Vector, weight: f32, vector: &Vector) {
     sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value);
 }
 
-fn unit(vector: Taste) -> Taste {
+fn unit(vector: Vector) -> Vector {
     let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
     vector.map(|value| value / (length + 1e-12))
 }
 
 /// Makes the columns orthonormal by Gram-Schmidt on their Gram matrix. A dependent one becomes zero.
-fn orthonormalise(vectors: &mut [Taste]) {
+fn orthonormalise(vectors: &mut [Vector]) {
     let matrix =
         ArrayView2::from_shape((vectors.len(), RANK), vectors.as_flattened()).expect("whole rows");
     let gram = matrix.t().dot(&matrix).mapv(f64::from);
@@ -65,14 +65,14 @@ fn orthonormalise(vectors: &mut [Taste]) {
     vectors.as_flattened_mut().iter_mut().zip(&turned).for_each(|(value, turned)| *value = *turned);
 }
 
-impl Tastes {
+impl Embeddings {
     /// `rows` are the orders with their `weights`, and `shoppers` lists the orders of each shopper.
     pub fn fit(sample: Sample, rows: &Lists<u32>, weights: &[f32], shoppers: &Lists<u32>) -> Self {
         let count = sample.catalogue.len();
         // Products are numbered as they are met, which leaves out those that have not sold.
         let (mut sold, mut sums, mut matrix) = (
-            Ledger::<(u32, f32, f32)>::default(),
-            Ledger::<f32>::default(),
+            Accumulator::<(u32, f32, f32)>::default(),
+            Accumulator::<f32>::default(),
             ListsBuilder::default(),
         );
         let mut columns = 0;
@@ -99,7 +99,7 @@ impl Tastes {
         let scales: Vec<_> =
             sold.iter().map(|(_, sold)| (sold.2 * (1.0 + 3.0 / sold.1)).powf(-LEVELLING)).collect();
         let mut random = Pcg64Mcg::seed_from_u64(0);
-        let mut vectors: Vec<Taste> = scales
+        let mut vectors: Vec<Vector> = scales
             .iter()
             .map(|_| std::array::from_fn(|_| random.random_range(-1.0..1.0)))
             .collect();
@@ -125,8 +125,8 @@ impl Tastes {
     }
 
     /// `own` gives the buyers and the vector of a product that has sold.
-    fn with_kin<'a>(sample: Sample, own: impl Fn(u32) -> Option<(f32, &'a Taste)>) -> Self {
-        let mut groups = Ledger::<Taste>::default();
+    fn with_kin<'a>(sample: Sample, own: impl Fn(u32) -> Option<(f32, &'a Vector)>) -> Self {
+        let mut groups = Accumulator::<Vector>::default();
         groups.reset(sample.group_count);
         for (membership, product) in sample.memberships.iter().zip(0..) {
             let Some((buyers, vector)) = own(product) else { continue };
@@ -139,7 +139,7 @@ impl Tastes {
         groups.iter_mut().for_each(|(_, sum)| *sum = unit(*sum));
         let vector = |(membership, product): (&Membership, u32)| {
             let mut kin = [0.0; RANK];
-            for alike in sample.likeness.impartial(Node(product)).iter().take(8) {
+            for alike in sample.neighbours.impartial(Node(product)).iter().take(8) {
                 own(alike.number)
                     .into_iter()
                     .for_each(|own| add(&mut kin, alike.weight.powi(2), own.1));

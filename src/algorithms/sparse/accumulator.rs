@@ -1,16 +1,16 @@
-//! Running totals for the few numbers, out of many, that one computation touches.
+//! A sparse accumulator: running totals for the few numbers, out of many, that one computation touches.
 
 /// A map from small numbers to totals, whose reset costs only as much as was entered.
 #[derive(Default)]
-pub struct Ledger<T> {
+pub struct Accumulator<T> {
     /// By number: its place in `totals` plus one, or zero.
     places: Vec<u32>,
     numbers: Vec<u32>,
     totals: Vec<T>,
 }
 
-impl<T: Default> Ledger<T> {
-    /// Empties the ledger and makes room for the numbers below `limit`.
+impl<T: Default> Accumulator<T> {
+    /// Empties the accumulator and makes room for the numbers below `limit`.
     pub fn reset(&mut self, limit: usize) {
         if self.places.len() < limit {
             // Zeroed memory is mapped lazily, so a large catalogue costs nothing here.

@@ -4,7 +4,10 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 
-/// What a signal is about. A reason is given, and `--why` reports, by these.
+use crate::data::columns::Persist;
+use crate::data::columns::part::{PartReader, PartWriter};
+
+/// What a feature is about. A reason is given, and `--why` reports, by these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     /// How the product and its groups sell.
@@ -23,7 +26,7 @@ pub enum Source {
     Taste,
     /// It is bought with the customer's usual products.
     Companions,
-    /// It is like a product that the other signals favour.
+    /// It is like a product that the other features favour.
     Echo,
     /// Shoppers with purchases like the basket buy it.
     Shoppers,
@@ -35,13 +38,14 @@ pub enum Source {
     Request,
 }
 
-macro_rules! signals {
+macro_rules! features {
     ($($(#[$doc:meta])* $name:ident: $source:ident, $unit:expr, $prior:expr;)*) => {
-        /// One number about a candidate. A signal enters as log2(1 + value / unit).
+        /// One number about a candidate. A feature enters as log2(1 + value / unit).
         #[derive(Clone, Copy, Debug)]
-        pub enum Signal { $($(#[$doc])* $name),* }
+        pub enum Feature { $($(#[$doc])* $name),* }
 
-        pub const COUNT: usize = [$(Signal::$name),*].len();
+        pub const COUNT: usize = [$(Feature::$name),*].len();
+        const LAYOUT: &str = stringify!($($name $unit)*);
         pub const SOURCES: [Source; COUNT] = [$(Source::$source),*];
         const PER_UNIT: [f32; COUNT] = [$(1.0 / $unit),*];
         /// The weights that a fit starts from and is drawn back to, and that serve a shop with too
@@ -51,7 +55,7 @@ macro_rules! signals {
 }
 
 // Name: source, unit, prior weight.
-signals! {
+features! {
     Orders: Sales, 1.0, 0.35;
     /// Sales that fade over a month or so, and over days.
     Season: Sales, 0.3, 0.15;
@@ -144,37 +148,53 @@ signals! {
     Appetite: Request, 3.0, 0.0;
 }
 
-/// The first signals, which depend on no request.
-pub const STANDING: usize = Signal::Confidence as usize;
+/// The first features, which depend on no request.
+pub const STANDING: usize = Feature::Confidence as usize;
 
-/// Every signal of one candidate.
+/// Puts the list of features into a snapshot part's layout, so that a part made for another list
+/// is rebuilt.
+#[derive(Default)]
+pub struct FeatureLayout;
+
+impl Persist for FeatureLayout {
+    fn write<'a>(&'a self, part: &mut PartWriter<'a>) {
+        part.layout(LAYOUT);
+    }
+
+    fn read(part: &mut PartReader) -> Option<Self> {
+        part.layout(LAYOUT);
+        Some(Self)
+    }
+}
+
+/// Every feature of one candidate.
 #[repr(transparent)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Signals(pub [f32; COUNT]);
+pub struct Features(pub [f32; COUNT]);
 
-impl Default for Signals {
+impl Default for Features {
     fn default() -> Self {
         Self([0.0; COUNT])
     }
 }
 
-impl Index<Signal> for Signals {
+impl Index<Feature> for Features {
     type Output = f32;
 
     #[inline(always)]
-    fn index(&self, signal: Signal) -> &f32 {
-        &self.0[signal as usize]
+    fn index(&self, feature: Feature) -> &f32 {
+        &self.0[feature as usize]
     }
 }
 
-impl IndexMut<Signal> for Signals {
+impl IndexMut<Feature> for Features {
     #[inline(always)]
-    fn index_mut(&mut self, signal: Signal) -> &mut f32 {
-        &mut self.0[signal as usize]
+    fn index_mut(&mut self, feature: Feature) -> &mut f32 {
+        &mut self.0[feature as usize]
     }
 }
 
-/// Turns the leading signals from values into logarithms. The logarithm is the float's own bits:
+/// Turns the leading features from values into logarithms. The logarithm is the float's own bits:
 /// exact at powers of two, straight in between, and the same on every machine.
 // Inlined, the loop is unrolled into scalar code; on its own it is vectorised.
 #[inline(never)]
