@@ -2,10 +2,12 @@
 
 pub mod catalogue;
 pub mod columns;
+pub mod currency;
 pub mod edit;
 pub mod field;
 pub mod history;
 pub mod money;
+pub mod number;
 pub mod progress;
 pub mod rdf;
 pub mod source;

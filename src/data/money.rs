@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// An amount in ten-thousandths of the shop's currency. In JSON it is a number.
+/// An amount in ten-thousandths of a currency's unit. In JSON it is a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "cli", schema(value_type = f64))]
@@ -13,7 +13,7 @@ pub struct Money(i64);
 
 const UNITS: i64 = 10_000;
 /// Keeps every amount exact as a double, and sums far from overflow.
-const LARGEST: f64 = 1e11;
+const MAX_AMOUNT: f64 = 1e11;
 
 /// Text that is not a plain amount.
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +33,7 @@ impl Money {
 
     /// The nearest amount; `None` for NaN and from 100 billion up.
     pub fn from_f64(amount: f64) -> Option<Self> {
-        (amount.abs() < LARGEST).then(|| Self((amount * UNITS as f64).round() as i64))
+        (amount.abs() < MAX_AMOUNT).then(|| Self((amount * UNITS as f64).round() as i64))
     }
 
     /// The amount in whole currency units.

@@ -111,8 +111,10 @@ pub struct Description {
     pub classes: Vec<String>,
     /// Every class above it, nearest first.
     pub ancestors: Vec<Named>,
-    /// The price; of a product with variants, the lowest.
+    /// The price now; of a product with variants, the lowest.
     pub price: Option<Money>,
+    /// The price's currency: an ISO 4217 code, or a sign such as `$` where no file says more.
+    pub currency: Option<String>,
     /// The stock, if it is tracked.
     pub stock: Option<i32>,
     /// The year of production.
@@ -256,7 +258,8 @@ fn describe(catalogue: &Catalogue, node: Node) -> Description {
         iri: catalogue.text(row.term).into(),
         classes: catalogue.parents(group).iter().map(|&class| catalogue.id(class).into()).collect(),
         ancestors: lineage[1..].iter().map(|&class| named(class)).collect(),
-        price: row.price(),
+        price: catalogue.price(node),
+        currency: catalogue.currency(node).map(String::from),
         stock: row.stock(),
         year: row.year(),
         available: row.kind() != Kind::Undescribed && row.is_available(),

@@ -66,7 +66,7 @@ impl Engine {
 
     /// What is doubtful about the catalogue as a whole, such as needs that point at nothing.
     pub fn doubts(&self) -> Result<Vec<String>, Error> {
-        self.read(|view| Ok(normalise::doubts(view.settled())))
+        self.read(|view| Ok(normalise::warnings(view.settled())))
     }
 
     /// Removes sources, with the orders and customers that only they gave. Each is named as

@@ -173,7 +173,13 @@ impl Engine {
     }
 
     fn view(&self) -> Arc<View> {
-        Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner))
+        let view = Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner));
+        let Some(repriced) = view.repriced().map(Arc::new) else { return view };
+        let mut latest = self.view.write().unwrap_or_else(PoisonError::into_inner);
+        if Arc::ptr_eq(&latest, &view) {
+            *latest = Arc::clone(&repriced);
+        }
+        repriced
     }
 
     fn stored(&self) -> Result<&Stored, Error> {

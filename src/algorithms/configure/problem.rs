@@ -118,10 +118,8 @@ impl Gatherer<'_> {
 }
 
 fn price(catalogue: &Catalogue, offer: Node) -> Option<Money> {
-    catalogue
-        .price(offer)
-        .or_else(|| catalogue.price(catalogue.group(offer)))
-        .filter(|&price| price >= Money::default())
+    let priced = if catalogue.price(offer).is_some() { offer } else { catalogue.group(offer) };
+    catalogue.comparable_price(priced).filter(|&price| price >= Money::default())
 }
 
 /// The products and variants that can be ordered for a need.

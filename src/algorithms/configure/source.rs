@@ -56,8 +56,12 @@ impl Source {
         match *self {
             Self::Price => number(
                 catalogue
-                    .price(product)
-                    .or_else(|| catalogue.price(group()))
+                    .comparable_price(product)
+                    .or_else(|| {
+                        catalogue
+                            .comparable_price(group())
+                            .filter(|_| catalogue.price(product).is_none())
+                    })
                     .map(|price| price.to_f64()),
             ),
             Self::Year => {

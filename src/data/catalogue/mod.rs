@@ -6,10 +6,10 @@
 mod lookup;
 mod merchant;
 mod overlay;
+mod prices;
 mod row;
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashSet;
@@ -18,10 +18,10 @@ pub(crate) use lookup::attribute_key;
 pub use lookup::{Key, KeyForm, LookupError, Names, Prefer, fold};
 pub use merchant::{MerchantRule, Treatment};
 pub use overlay::Overlay;
+pub use prices::{Prices, Sale};
 pub use row::{Flags, Kind, Row};
 
 use crate::data::columns::{Column, Json, Lists, PatchedLists, persisted};
-use crate::data::money::Money;
 use crate::data::rdf::{Graph, TermId, Triple, iri};
 
 /// A class, product or variant, or an end of a need that nothing describes.
@@ -88,6 +88,7 @@ persisted! {
         pub(crate) attributes: Json<Vec<String>>,
         /// By attribute.
         pub(crate) public: Json<Vec<bool>>,
+        pub(crate) prices: Prices,
         pub(crate) names: Names,
         pub(crate) merchant_rules: Json<Vec<MerchantRule>>,
         /// Sorted positions of the statements that a later source overrules.
@@ -206,11 +207,6 @@ impl Catalogue {
         self.graph.terms.text(term)
     }
 
-    /// For a product with variants, the lowest among the available ones.
-    pub fn price(&self, node: Node) -> Option<Money> {
-        self.row(node).price()
-    }
-
     pub fn year(&self, node: Node) -> Option<i32> {
         self.row(node).year()
     }
@@ -296,21 +292,6 @@ impl Catalogue {
         products.sort_unstable();
         products.dedup();
         products
-    }
-
-    /// The order of equally good products: lower price, then newer year, then id.
-    pub fn tie_break(&self, a: Node, b: Node) -> Ordering {
-        self.offer_key(a).cmp(&self.offer_key(b)).then_with(|| self.id(a).cmp(&self.id(b)))
-    }
-
-    /// A key that sorts as [`Catalogue::tie_break`] does, for sorting many products.
-    pub fn tie_key(&self, node: Node) -> impl Ord + Send {
-        (self.offer_key(node), self.id(node))
-    }
-
-    fn offer_key(&self, node: Node) -> (bool, Option<Money>, std::cmp::Reverse<Option<i32>>) {
-        let row = self.row(node);
-        (row.price().is_none(), row.price(), std::cmp::Reverse(row.year()))
     }
 }
 

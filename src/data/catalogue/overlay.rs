@@ -1,4 +1,4 @@
-//! The rows that live writes have changed since the checkpoint.
+//! The rows that live writes have changed since the checkpoint, and the time.
 
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,8 @@ pub struct Overlay {
     /// How many of `rows` are new products.
     pub added: usize,
     pub keys: Vec<Key>,
+    /// The time for which prices are given. While it is empty, no sale runs.
+    pub period: std::ops::Range<i64>,
 }
 
 impl Persist for Overlay {

@@ -24,7 +24,7 @@ pub enum Kind {
 /// The yes-or-no fields of a [`Row`].
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-pub struct Flags(u16);
+pub struct Flags(u8);
 
 impl Flags {
     pub const SOLD_OUT: Self = Self(1);
@@ -39,6 +39,8 @@ impl Flags {
     pub const FROM_ORDERS: Self = Self(16);
     /// Such a product in a shop that lists what it sells, and so taken to be discontinued.
     pub const UNLISTED: Self = Self(32);
+    /// It, or one of its variants, has a sale with a period.
+    pub const DATED_SALE: Self = Self(64);
 
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
@@ -64,7 +66,9 @@ pub struct Row {
     /// The UNSPSC code of a class, or 0.
     pub code: u32,
     pub flags: Flags,
-    kind: u16,
+    kind: u8,
+    /// 0 if none is stated; else one more than its place in the catalogue's currencies.
+    pub currency: u16,
 }
 
 impl Row {
@@ -79,7 +83,8 @@ impl Row {
             year: i32::MIN,
             code: 0,
             flags: Flags(0),
-            kind: kind as u16,
+            kind: kind as u8,
+            currency: 0,
         }
     }
 
@@ -88,15 +93,27 @@ impl Row {
     }
 
     pub fn set_kind(&mut self, kind: Kind) {
-        self.kind = kind as u16;
+        self.kind = kind as u8;
     }
 
+    /// The regular price, in the row's own currency.
     pub fn price(&self) -> Option<Money> {
         (self.price != i64::MIN).then_some(Money::from_units(self.price))
     }
 
     pub fn set_price(&mut self, price: Option<Money>) {
         self.price = price.map_or(i64::MIN, Money::units);
+    }
+
+    /// Whether the price is in another currency than the shop's main one.
+    pub fn is_foreign(&self) -> bool {
+        self.currency > 1
+    }
+
+    /// Orders the variants of a product by which should give it its price. When all are sold out, a
+    /// published one comes before a hidden one.
+    pub fn price_rank(&self, price: Money) -> impl Ord + use<> {
+        (!self.is_available(), self.flags.has(Flags::HIDDEN), self.currency.max(1), price)
     }
 
     /// `None` when stock is unknown or untracked.
@@ -124,17 +141,16 @@ impl Row {
 
     /// Takes a product's stock, availability and price from its variants.
     pub fn summarise(&mut self, variants: impl Iterator<Item = Row> + Clone) {
-        let available = variants.clone().filter(Row::is_available);
-        self.flags.set(Flags::SOLD_OUT, available.clone().next().is_none());
+        let any = |test: fn(Row) -> bool| variants.clone().any(test);
+        self.flags.set(Flags::SOLD_OUT, !any(|variant| variant.is_available()));
         let stocks = variants.clone().map(|variant| variant.stock());
         self.set_stock(stocks.reduce(|a, b| Some(a?.saturating_add(b?))).flatten());
-        let lowest = available.filter_map(|variant| variant.price()).min();
-        // When all are sold out, a published variant's price comes before a hidden one's.
-        let prices =
-            variants.clone().filter_map(|v| Some((v.flags.has(Flags::HIDDEN), v.price()?)));
-        if let Some(price) = lowest.or_else(|| Some(prices.min()?.1)) {
+        let priced = variants.clone().filter_map(|variant| Some((variant, variant.price()?)));
+        if let Some((lowest, price)) = priced.min_by_key(|(row, price)| row.price_rank(*price)) {
             self.set_price(Some(price));
+            self.currency = lowest.currency;
         }
+        self.flags.set(Flags::DATED_SALE, any(|variant| variant.flags.has(Flags::DATED_SALE)));
         self.set_year(self.year().or_else(|| variants.filter_map(|variant| variant.year()).max()));
     }
 }

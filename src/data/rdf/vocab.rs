@@ -25,6 +25,7 @@ namespace!(pub owl "http://www.w3.org/2002/07/owl#" {
 
 namespace!(pub xsd "http://www.w3.org/2001/XMLSchema#" {
     STRING "string", INTEGER "integer", DECIMAL "decimal", DOUBLE "double", BOOLEAN "boolean",
+    DATE_TIME "dateTime",
 });
 
 namespace!(pub skos "http://www.w3.org/2004/02/skos/core#" {
@@ -36,6 +37,7 @@ namespace!(pub gr "http://purl.org/goodrelations/v1#" {});
 // schema.org's own context expands to `http:`; `https:` is read as the same vocabulary.
 namespace!(pub schema "https://schema.org/" {
     PRODUCT "Product", NAME "name", DESCRIPTION "description", SKU "sku", PRICE "price",
+    PRICE_CURRENCY "priceCurrency",
     INVENTORY_LEVEL "inventoryLevel", AVAILABILITY "availability", IN_STOCK "InStock",
     OUT_OF_STOCK "OutOfStock", BACK_ORDER "BackOrder", IS_VARIANT_OF "isVariantOf",
 });
@@ -48,7 +50,8 @@ namespace!(pub gw "urn:goeswith:vocab#" {
     RULE "Rule", CLASS "class", ATTRIBUTE "attribute", TEST "test", OTHER_CLASS "otherClass",
     OTHER_ATTRIBUTE "otherAttribute", FACTOR "factor", PLUS "plus", VALUE "value",
     PINNED "pinned", BLOCKED "blocked", BOOST "boost", PUBLIC "public",
-    SHOWN_IN_SHOP "shownInShop",
+    SHOWN_IN_SHOP "shownInShop", SALE_PRICE "salePrice", SALE_FROM "saleFrom",
+    SALE_UNTIL "saleUntil",
 });
 
 /// The prefixes that queries may use undeclared and that exports write.

@@ -36,6 +36,7 @@ pub struct View {
     pub applied: i64,
     /// False while an edit waits that only a checkpoint can show, such as one that adds a class.
     pub is_whole: bool,
+    is_edited: bool,
     base: Arc<Base>,
 }
 
@@ -79,7 +80,14 @@ impl View {
             index,
         };
         let head = Head { version: head.checkpoint, ..head };
-        Self { head, catalogue, applied: head.version, is_whole: true, base: Arc::new(base) }
+        Self {
+            head,
+            catalogue,
+            applied: head.version,
+            is_whole: true,
+            is_edited: false,
+            base: Arc::new(base),
+        }
     }
 
     /// This view with the live writes up to `latest` on it.
@@ -87,19 +95,27 @@ impl View {
         let head = if latest.checkpoint == self.head.checkpoint { latest } else { self.head };
         let mut view = Self { head, applied: latest.version, ..self.clone() };
         for (_, edit) in edits {
+            view.is_edited = true;
             view.is_whole &= normalise::apply(Arc::make_mut(&mut view.catalogue), edit);
         }
         view
     }
 
+    /// This view with the prices of the moment, if a sale has started or ended since it was made.
+    pub fn repriced(&self) -> Option<Self> {
+        let catalogue = self.catalogue.repriced(|| jiff::Timestamp::now().as_second())?;
+        Some(Self { catalogue: Arc::new(catalogue), ..self.clone() })
+    }
+
     /// Whether the catalogue differs from the checkpoint's, which SPARQL and exports read.
     pub fn is_edited(&self) -> bool {
-        !Arc::ptr_eq(&self.catalogue, self.settled())
+        self.is_edited
     }
 
     /// This view as it was at its checkpoint.
     pub fn unedited(&self) -> Self {
-        Self { catalogue: Arc::clone(self.settled()), ..self.clone() }
+        let view = Self { catalogue: Arc::clone(self.settled()), is_edited: false, ..self.clone() };
+        view.repriced().unwrap_or(view)
     }
 
     /// The same catalogue with other orders. Nothing that this view has learned is carried over.

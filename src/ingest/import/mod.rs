@@ -28,11 +28,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub use crate::data::number::DecimalMark;
 use crate::data::progress::Progress;
 use crate::data::rdf::iri;
 use crate::data::source::Source;
-pub use cells::date::DateOrder;
-pub use cells::number::DecimalMark;
+pub use cells::date::{DateOrder, Moment};
 use content::Content;
 use error::Fault;
 pub use error::ImportError;

@@ -1,7 +1,7 @@
 //! What the user says where a file does not speak for itself.
 
 use super::cells::date::DateOrder;
-use super::cells::number::DecimalMark;
+use crate::data::number::DecimalMark;
 
 /// What to do where a file does not speak for itself.
 #[derive(Clone, Debug, Default)]

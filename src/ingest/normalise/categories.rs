@@ -21,10 +21,10 @@ pub struct Categories {
 
 /// A class is named by all the steps above it, so an endless path would take quadratic room. The
 /// steps past this many stay in the last one's name.
-const MOST_STEPS: usize = 32;
+const MAX_STEPS: usize = 32;
 
 fn steps(path: &str) -> Vec<&str> {
-    path.splitn(MOST_STEPS, '>').map(str::trim).filter(|step| !step.is_empty()).collect()
+    path.splitn(MAX_STEPS, '>').map(str::trim).filter(|step| !step.is_empty()).collect()
 }
 
 impl Categories {

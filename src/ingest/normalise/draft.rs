@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::currencies::Currencies;
 use crate::data::catalogue::{
     Attribute, Catalogue, Counts, Fact, Key, KeyForm, Kind, MerchantRule, Names, Node, Overlay,
-    Prefer, Row, attribute_key,
+    Prefer, Prices, Row, Sale, attribute_key,
 };
 use crate::data::columns::{Json, Lists};
 use crate::data::rdf::{Graph, TermId, Triple};
@@ -22,6 +23,8 @@ pub struct Draft {
     pub needs: Vec<Edge>,
     pub optional_needs: Vec<Edge>,
     pub facts: Vec<(Node, Fact)>,
+    pub sales: FxHashMap<Node, Sale>,
+    pub currencies: Currencies,
     pub merchant_rules: Vec<MerchantRule>,
     /// Positions of the statements that a later source overrules.
     pub superseded: Vec<u32>,
@@ -53,6 +56,8 @@ impl Draft {
             needs: Vec::new(),
             optional_needs: Vec::new(),
             facts: Vec::new(),
+            sales: FxHashMap::default(),
+            currencies: Currencies::default(),
             merchant_rules: Vec::new(),
             superseded: Vec::new(),
             implied: Vec::new(),
@@ -164,7 +169,7 @@ impl Draft {
         self.implied.push([subject, predicate, object]);
     }
 
-    pub fn finish(mut self, triples: usize) -> Catalogue {
+    pub fn finish(mut self, triples: usize, currencies: Vec<String>) -> Catalogue {
         self.index_names();
         self.graph.terms.freeze();
         self.superseded.sort_unstable();
@@ -205,6 +210,7 @@ impl Draft {
             facts: Lists::from_sets(count, facts).into(),
             attributes: Json(self.attributes),
             public: Json(self.public),
+            prices: Prices::new(&Vec::from_iter(self.sales), currencies),
             names: self.names,
             merchant_rules: Json(self.merchant_rules),
             superseded: self.superseded.into(),

@@ -6,104 +6,13 @@ use rayon::iter::Either;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
+use super::offer::{Latest, Offer};
 use super::outline::Roles;
 use super::privacy::Origin;
 use super::roles::Role;
 use super::values::{self, Availability};
 use crate::data::catalogue::{Attribute, Fact, Flags, KeyForm, Node, attribute_key};
-use crate::data::money::Money;
-use crate::data::rdf::{Graph, Statement, TermId, iri};
-
-/// A single-valued field: the latest source wins, and within it the lowest rank, then the last said.
-struct Latest<T>(Option<((usize, Reverse<u8>), T)>);
-
-impl<T> Default for Latest<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T: Copy> Latest<T> {
-    fn offer(&mut self, source: usize, rank: u8, value: Option<T>) {
-        let weight = (source, Reverse(rank));
-        if let Some(value) = value.filter(|_| self.0.is_none_or(|held| held.0 <= weight)) {
-            self.0 = Some((weight, value));
-        }
-    }
-
-    fn value(&self) -> Option<T> {
-        self.0.map(|held| held.1)
-    }
-
-    fn source(&self) -> Option<usize> {
-        self.0.map(|held| held.0.0)
-    }
-}
-
-/// The terms of sale, which a product and an offer state alike.
-#[derive(Default)]
-struct Sale {
-    price: Latest<Money>,
-    stock: Latest<i32>,
-    availability: Latest<Availability>,
-}
-
-impl Sale {
-    fn read(&mut self, graph: &Graph, role: Role, object: TermId, source: usize) {
-        match role {
-            Role::Price(rank) => self.price.offer(source, rank, values::price(graph, object)),
-            Role::Stock => {
-                let stock = values::number(graph, object).map(|amount| amount.ceil() as i32);
-                self.stock.offer(source, 0, stock);
-            }
-            Role::Availability => {
-                self.availability.offer(source, 0, values::availability(graph, object))
-            }
-            _ => {}
-        }
-    }
-
-    /// A stated availability holds until a later source counts the stock.
-    fn is_sold_out(&self) -> bool {
-        match self.availability.value() {
-            Some(Availability::BackOrder) => false,
-            Some(stated) if self.availability.source() >= self.stock.source() => {
-                stated == Availability::SoldOut
-            }
-            _ => self.stock.value().is_some_and(|stock| stock <= 0),
-        }
-    }
-
-    /// Takes over the cheapest offer that can be ordered, where the product says nothing itself.
-    fn adopt_best(&mut self, graph: &Graph, roles: &Roles, offers: &[TermId]) {
-        const OFFER_RANK: u8 = 3;
-        let read = |&offer: &TermId| {
-            let mut sale = Self::default();
-            for &position in graph.positions(offer) {
-                let Statement { predicate, object, .. } = graph.statement(position as usize);
-                sale.read(
-                    graph,
-                    roles.of(graph, predicate),
-                    object,
-                    graph.source_of(position as usize),
-                );
-            }
-            sale
-        };
-        let order =
-            |sale: &Self| (sale.is_sold_out(), sale.price.value().is_none(), sale.price.value());
-        if let Some(best) = offers.iter().map(read).min_by_key(order) {
-            self.price.offer(best.price.source().unwrap_or(0), OFFER_RANK, best.price.value());
-            self.stock.offer(best.stock.source().unwrap_or(0), OFFER_RANK, best.stock.value());
-            let availability = best.availability;
-            self.availability.offer(
-                availability.source().unwrap_or(0),
-                OFFER_RANK,
-                availability.value(),
-            );
-        }
-    }
-}
+use crate::data::rdf::{Statement, TermId, iri};
 
 /// Gives a node its id and name, and records every way to call it.
 fn name(draft: &mut Draft, roles: &Roles, node: Node, positions: &[u32], own_label_first: bool) {
@@ -196,8 +105,8 @@ impl<'a> ProductReader<'a> {
         let mut offers = self.offers.remove(&draft.rows[node.index()].term).unwrap_or_default();
         let others = draft.other_terms.get(&node).into_iter().flatten();
         offers.extend(others.filter_map(|term| self.offers.remove(term)).flatten());
-        let (mut sale, mut year, mut hidden) =
-            (Sale::default(), Latest::default(), Latest::default());
+        let (mut offer, mut year, mut hidden) =
+            (Offer::default(), Latest::default(), Latest::default());
         for &position in &positions {
             let graph = &draft.graph;
             let Statement { predicate, object, .. } = graph.statement(position as usize);
@@ -218,17 +127,14 @@ impl<'a> ProductReader<'a> {
                     let origin = |attribute| Origin { attribute, property: predicate, source };
                     self.origins.extend(read_property(draft, node, object).map(origin));
                 }
-                role => sale.read(graph, role, object, source),
+                role => offer.read(graph, role, object, source),
             }
         }
-        sale.adopt_best(&draft.graph, self.roles, &offers);
+        offer.adopt_best(&draft.graph, self.roles, &offers);
         let row = &mut draft.rows[node.index()];
-        row.set_price(sale.price.value());
-        row.set_stock(sale.stock.value());
+        draft.sales.extend(offer.fill(row).map(|sale| (node, sale)));
+        row.currency = offer.currency(&draft.graph).map_or(0, |name| draft.currencies.number(name));
         row.set_year(year.value());
-        row.flags.set(Flags::SOLD_OUT, sale.is_sold_out());
-        row.flags
-            .set(Flags::BACK_ORDER, sale.availability.value() == Some(Availability::BackOrder));
         row.flags.set(Flags::HIDDEN, hidden.value() == Some(true));
         self.positions = positions;
     }
@@ -285,6 +191,7 @@ fn drop_superseded(draft: &mut Draft, roles: &Roles, positions: &mut Vec<u32>) {
         match roles.of(graph, predicate) {
             Role::Name(_)
             | Role::Price(_)
+            | Role::Currency
             | Role::Stock
             | Role::Availability
             | Role::Year
@@ -300,12 +207,16 @@ fn drop_superseded(draft: &mut Draft, roles: &Roles, positions: &mut Vec<u32>) {
         positions.iter().filter_map(|at| Some((slot(at)?, source(at)))).collect();
     let role = |at: &u32| roles.of(graph, graph.statement(*at as usize).predicate);
     let counted = positions.iter().filter(|at| role(at) == Role::Stock).map(source).max();
+    let priced = positions.iter().filter(|at| matches!(role(at), Role::Price(_))).map(source).max();
     let is_stale = |at: &mut u32| {
         let stated = || values::availability(graph, graph.statement(*at as usize).object);
         let recounted = role(at) == Role::Availability
             && counted > Some(source(at))
             && stated() != Some(Availability::BackOrder);
-        recounted || slot(at).is_some_and(|slot| latest[&slot] > source(at))
+        let is_sale = matches!(role(at), Role::SalePrice | Role::SaleFrom | Role::SaleUntil);
+        recounted
+            || is_sale && priced > Some(source(at))
+            || slot(at).is_some_and(|slot| latest[&slot] > source(at))
     };
     draft.superseded.extend(positions.extract_if(.., is_stale));
 }

@@ -5,27 +5,29 @@
 
 mod categories;
 mod classes;
+mod currencies;
 mod dataset;
-mod doubts;
 mod draft;
 mod fields;
 mod links;
+mod offer;
 mod outline;
 mod overlay;
 mod privacy;
 mod products;
 mod roles;
-mod twins;
+mod same_as;
 mod values;
 mod variants;
+mod warnings;
 
 use rayon::prelude::*;
 
 pub use classes::is_reference;
 pub use dataset::{quads, quads_deriving};
-pub use doubts::doubts;
 pub use overlay::apply;
 pub use roles::is_standard;
+pub use warnings::warnings;
 
 use crate::data::catalogue::Catalogue;
 use crate::data::rdf::{Graph, TermId};
@@ -48,8 +50,9 @@ pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
     draft.index_names();
     let mut reader = fields::ProductReader::new(&outline.roles, &outline.goods);
     products::add(&mut draft, &outline, &mut reader);
+    let currencies = std::mem::take(&mut draft.currencies).rank(&mut draft.rows);
     variants::group(&mut draft, &outline);
-    products::add_ordered(&mut draft, &mut reader, &twins::spelt_once(ordered));
+    products::add_ordered(&mut draft, &mut reader, &same_as::spelt_once(ordered));
     products::imply_prices(&mut draft);
     links::resolve_references(&mut draft);
     links::add_needs(&mut draft, &outline);
@@ -58,7 +61,7 @@ pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
     drop(reader);
     drop(outline);
     dataset::intern_vocabulary(&mut draft.graph.terms);
-    draft.finish(triples)
+    draft.finish(triples, currencies)
 }
 
 /// The position of a link that no single statement gives.

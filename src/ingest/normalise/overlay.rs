@@ -81,7 +81,10 @@ fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
                 KeyForm::Name,
             ));
         }
-        Field::Price(price) => row.set_price(Some(*price)),
+        Field::Price(price) => {
+            row.set_price(Some(*price));
+            row.flags.set(Flags::DATED_SALE, false);
+        }
         Field::Year(year) => row.set_year(Some(*year)),
         Field::Hidden(hidden) => row.flags.set(Flags::HIDDEN, *hidden),
         Field::Stock(stock) => {

@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::fields::ProductReader;
 use super::outline::Outline;
 use super::roles::{Role, is_product_type, is_reserved};
-use super::twins;
+use super::same_as;
 use crate::data::catalogue::{Flags, KeyForm, Kind, Node};
 use crate::data::columns::Lists;
 use crate::data::edit;
@@ -134,8 +134,8 @@ fn add_nodes(
     mut things: Vec<TermId>,
     meanings: &FxHashMap<TermId, Meaning>,
 ) {
-    let twins = twins::gather(draft, outline, &mut things);
-    let twins_of = |thing| twins.get(&thing).into_iter().flatten().copied();
+    let others = same_as::gather(draft, outline, &mut things);
+    let others_of = |thing| others.get(&thing).into_iter().flatten().copied();
     let is_row = |draft: &Draft, thing| draft.graph.terms.text(thing).starts_with(iri::PRODUCT);
     let (mut rows, mut own): (Vec<_>, Vec<_>) =
         things.into_iter().partition(|&thing| is_row(draft, thing));
@@ -154,12 +154,12 @@ fn add_nodes(
         let node = draft.add(Kind::Product, thing);
         let id = stand_in_id(&draft.graph, outline, thing).filter(|&id| taken.insert(id));
         draft.rows[node.index()].id = id.unwrap_or(thing);
-        join(draft, twins_of(thing), node);
+        join(draft, others_of(thing), node);
         if !any_rows {
             continue;
         }
         let graph = &draft.graph;
-        let terms = || twins_of(thing).chain([thing]);
+        let terms = || others_of(thing).chain([thing]);
         let skus = terms()
             .flat_map(|term| graph.about(term))
             .filter(|s| outline.roles.of(graph, s.predicate) == Role::Sku);
@@ -175,7 +175,7 @@ fn add_nodes(
     }
     for thing in rows {
         let node = draft.node(thing).unwrap_or_else(|| draft.add(Kind::Product, thing));
-        join(draft, twins_of(thing), node);
+        join(draft, others_of(thing), node);
     }
 }
 
@@ -271,6 +271,8 @@ pub fn add_ordered(draft: &mut Draft, reader: &mut ProductReader, ordered: &[Ord
         reader.read(draft, node);
         let mut row = draft.rows[node.index()];
         row.flags.set(Flags::FROM_ORDERS, true);
+        // Orders state no currency, and the currencies have been ranked.
+        row.currency = 0;
         row.set_price(row.price().or(product.price));
         if let Some(name) = product.name.as_deref().filter(|_| row.name == TermId::NONE) {
             row.name = draft.graph.terms.string(name);

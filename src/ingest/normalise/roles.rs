@@ -31,6 +31,10 @@ pub enum Role {
     Sku,
     Alias,
     Price(u8),
+    Currency,
+    SalePrice,
+    SaleFrom,
+    SaleUntil,
     Stock,
     Availability,
     Year,
@@ -151,6 +155,9 @@ fn own_role(name: &str) -> Role {
         "to" => Role::NeedEnd,
         "unspsc" => Role::Code,
         "year" => Role::Year,
+        "salePrice" => Role::SalePrice,
+        "saleFrom" => Role::SaleFrom,
+        "saleUntil" => Role::SaleUntil,
         "hidden" => Role::Hidden,
         "alias" => Role::Alias,
         "pinned" => Role::Pinned,
@@ -173,6 +180,8 @@ fn commerce_role(name: &str) -> Role {
         }
         _ if ["gtin", "hasGTIN", "hasEAN"].iter().any(|code| name.starts_with(code)) => Role::Alias,
         "price" => Role::Price(0),
+        "priceCurrency" | "hasCurrency" => Role::Currency,
+        "priceValidUntil" => Role::SaleUntil,
         "lowPrice" | "priceSpecification" | "hasPriceSpecification" => Role::Price(2),
         "inventoryLevel" | "hasInventoryLevel" => Role::Stock,
         "availability" => Role::Availability,
@@ -201,7 +210,6 @@ fn commerce_role(name: &str) -> Role {
         | "subjectOf"
         | "mainEntityOfPage"
         | "potentialAction"
-        | "priceCurrency"
         | "variesBy" => Role::Ignored,
         _ => Role::Attribute,
     }
@@ -220,6 +228,7 @@ fn home_made_role(key: &str) -> Role {
     }
     match key {
         "name" | "productname" | "title" | "label" => Role::Name(2),
+        "currency" | "pricecurrency" => Role::Currency,
         "sku" => Role::Sku,
         "id" | "productid" | "ean" | "gtin" | "upc" | "barcode" => Role::Alias,
         "stock" | "stocklevel" | "stockquantity" | "quantityinstock" | "inventory" => Role::Stock,

@@ -5,9 +5,12 @@ use oxigraph::model::TermRef;
 use super::outline::Roles;
 use super::roles::Role;
 use crate::data::catalogue::attribute_key;
+use crate::data::currency;
 use crate::data::money::Money;
+use crate::data::number::{DecimalMark, Number};
 use crate::data::rdf::vocab::rdfs;
 use crate::data::rdf::{Graph, TermId, iri};
+use crate::ingest::import::Moment;
 
 /// How deep a value may be wrapped: offer, price specification, number.
 const WRAPPINGS: usize = 3;
@@ -59,29 +62,32 @@ fn unwrapped(graph: &Graph, mut term: TermId) -> Option<TermId> {
     None
 }
 
+/// Where `1,299` has two readings, the point is the decimal mark, as in XML Schema.
 pub fn number(graph: &Graph, term: TermId) -> Option<f64> {
     let text = graph.terms.text(unwrapped(graph, term)?).trim();
-    let plain = || text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-');
-    let value = text.parse().ok().or_else(|| {
-        // "$1,299.00" and "12,50 €": a comma is decimal unless three digits follow it.
-        let (whole, last) = plain().rsplit_once([',', '.']).unwrap_or((plain(), ""));
-        let is_grouping = last.len() == 3 && plain().as_bytes()[whole.len()] == b',';
-        let point = if is_grouping { "" } else { "." };
-        format!("{}{point}{last}", whole.replace([',', '.', ' '], "")).parse().ok()
-    });
-    value.filter(|value: &f64| value.is_finite())
+    Some(Number::parse(text)?.by(DecimalMark::Point))
 }
 
-/// `None` for a delivery charge, a payment fee or a struck-out list price.
-pub fn price(graph: &Graph, term: TermId) -> Option<Money> {
-    let is_other = graph.about(term).any(|s| {
-        let object = graph.terms.text(s.object);
-        ["ChargeSpecification", "StrikethroughPrice", "ListPrice"]
-            .iter()
-            .any(|end| object.ends_with(end))
-            || graph.terms.text(s.predicate).ends_with("isListPrice") && object == "true"
-    });
-    if is_other { None } else { Money::from_f64(number(graph, term)?) }
+pub fn money(graph: &Graph, term: TermId) -> Option<Money> {
+    Money::from_f64(number(graph, term)?)
+}
+
+/// The currency that a price node states, or that stands beside the number.
+pub fn currency_of_price(graph: &Graph, price: TermId) -> Option<&str> {
+    if let Some(stated) = field(graph, price, &["pricecurrency", "currency"]) {
+        return currency(graph, stated);
+    }
+    let text = graph.terms.text(unwrapped(graph, price)?);
+    text.contains(|c: char| !c.is_ascii_digit() && c != '.').then(|| currency::named_in(text))?
+}
+
+pub fn currency(graph: &Graph, term: TermId) -> Option<&str> {
+    let text = graph.terms.text(term).trim().rsplit(['#', '/']).next()?;
+    if currency::is_code(text) { Some(text) } else { currency::of_word(text) }
+}
+
+pub fn moment(graph: &Graph, term: TermId) -> Option<Moment> {
+    Moment::parse(graph.terms.text(term).trim())
 }
 
 pub fn year(graph: &Graph, term: TermId) -> Option<i32> {

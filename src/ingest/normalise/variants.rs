@@ -48,12 +48,12 @@ pub fn group(draft: &mut Draft, outline: &Outline) {
         );
     }
     // A variant of a variant belongs to the top group; products in a loop stay apart.
-    const DEEPEST: usize = 16;
+    const MAX_DEPTH: usize = 16;
     let mut members = Vec::new();
     for &variant in groups.keys() {
         let chain = std::iter::successors(Some(variant), |node| groups.get(node).copied());
         members.extend(
-            chain.take(DEEPEST).find(|top| !groups.contains_key(top)).map(|top| (top, variant)),
+            chain.take(MAX_DEPTH).find(|top| !groups.contains_key(top)).map(|top| (top, variant)),
         );
     }
     members.sort_unstable();
@@ -63,7 +63,14 @@ pub fn group(draft: &mut Draft, outline: &Outline) {
             let row = &mut draft.rows[variant.index()];
             row.group = top;
             row.set_kind(Kind::Variant);
-            row.set_price(row.price().or(group.price()));
+            if row.currency == 0 {
+                row.currency = group.currency;
+            }
+            if row.price().is_none() {
+                row.set_price(group.price());
+                row.flags.set(Flags::DATED_SALE, group.flags.has(Flags::DATED_SALE));
+                draft.sales.extend(draft.sales.get(&top).map(|&sale| (variant, sale)));
+            }
         }
         group.summarise(family.iter().map(|member| draft.rows[member.1.index()]));
         draft.rows[family[0].0.index()] = group;

@@ -28,7 +28,8 @@ pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
         table.write_record(cells.map(|cell| spreadsheet_text(&cell).into_owned()))
     };
     let names = attributes().map(|attribute| catalogue.attribute_name(attribute));
-    write(&mut FIELDS.split(' ').chain(names).map(String::from))?;
+    let currency = catalogue.main_currency().map(|_| "currency");
+    write(&mut FIELDS.split(' ').chain(currency).chain(names).map(String::from))?;
     for product in catalogue.listed_products() {
         for &node in [product].iter().chain(catalogue.variants(product)) {
             // A product holds its variants' values too, and those belong in their rows.
@@ -41,7 +42,8 @@ pub fn write(catalogue: &Catalogue, out: impl Write) -> io::Result<()> {
             let values = attributes().map(|attribute| {
                 list(catalogue.values(node, attribute).filter(|_| is_own(attribute)))
             });
-            write(&mut fields(catalogue, node).into_iter().chain(values))?;
+            let currency = currency.map(|_| list(catalogue.currency(node)));
+            write(&mut fields(catalogue, node).into_iter().chain(currency).chain(values))?;
         }
     }
     table.flush()
@@ -67,7 +69,7 @@ fn fields(catalogue: &Catalogue, node: Node) -> [String; 11] {
         catalogue.id(node).into(),
         catalogue.name(node).into(),
         list(catalogue.parents(node).iter().map(|&class| catalogue.id(class))),
-        list(row.price().map(|price| price.to_string())),
+        list(catalogue.price(node).map(|price| price.to_string())),
         list(row.stock().filter(|_| has_own_stock).map(|stock| stock.to_string())),
         availability.into(),
         list(row.flags.has(Flags::HIDDEN).then_some("yes")),

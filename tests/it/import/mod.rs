@@ -4,6 +4,7 @@ mod endpoint;
 mod identity;
 mod limits;
 mod orders;
+mod prices;
 mod privacy;
 mod rdf;
 mod samples;

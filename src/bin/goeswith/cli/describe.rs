@@ -79,6 +79,7 @@ fn describe(thing: &Description, page: &mut Page) {
         ("is a", names(&thing.ancestors)),
         ("variant of", cell(thing.variant_of.as_ref().map(|product| &product.id))),
         ("price", cell(thing.price)),
+        ("currency", cell(thing.currency.as_ref())),
         ("stock", cell(thing.stock)),
         ("year", cell(thing.year)),
         ("available", cell((!thing.available).then_some("no"))),

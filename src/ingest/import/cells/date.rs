@@ -18,19 +18,35 @@ pub enum DateOrder {
 pub struct Moment {
     pub day_first: Option<i64>,
     pub month_first: Option<i64>,
+    /// Whether it names a whole day, with no time.
+    pub is_day: bool,
 }
 
-const DAY: f64 = 86_400.0;
+const DAY: i64 = 86_400;
 /// 1970-01-01 as a spreadsheet counts days.
 const SERIAL_EPOCH: f64 = 25_569.0;
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/// How the months' names start in English, German, French, Spanish, Italian and Dutch.
+const MONTHS: [&str; 12] = [
+    "jan ene gen",
+    "feb fév fev",
+    "mar mär mrz maa mrt",
+    "apr avr abr",
+    "may mai mag mei",
+    "jun juin giu",
+    "jul juil lug",
+    "aug aoû ago",
+    "sep set",
+    "oct okt ott",
+    "nov",
+    "dec dez déc dic",
+];
 
 impl Moment {
     pub fn parse(cell: &str) -> Option<Self> {
-        let sure = |time| Self { day_first: Some(time), month_first: Some(time) };
+        let is_day = !cell.contains(':');
+        let sure = |time| Self { day_first: Some(time), month_first: Some(time), is_day };
         if let Ok(number) = cell.parse::<f64>() {
-            return counted(number).map(sure);
+            return counted(number).map(|time| Self { is_day: time % DAY == 0, ..sure(time) });
         }
         let (date, time) = match cell.find(':') {
             Some(colon) => {
@@ -41,11 +57,11 @@ impl Moment {
         let seconds = time_of_day(time)?;
         let runs = |of: fn(char) -> bool| date.split(move |c| !of(c)).filter(|run| !run.is_empty());
         let is_month = |word: &str| {
-            MONTHS
-                .iter()
-                .position(|month| word.get(..3).is_some_and(|w| w.eq_ignore_ascii_case(month)))
+            let word = (word.len() > 2).then(|| word.to_lowercase())?;
+            MONTHS.iter().position(|starts| starts.split(' ').any(|start| word.starts_with(start)))
         };
-        let month = runs(char::is_alphabetic).find_map(is_month).map(|at| at as i64 + 1);
+        // A weekday, such as "mardi", comes first.
+        let month = runs(char::is_alphabetic).rev().find_map(is_month).map(|at| at as i64 + 1);
         let numbers: Vec<&str> = runs(|c| c.is_ascii_digit()).collect();
         let at = |year: &str, month: i64, day: &str| {
             let year = match (year.len(), year.parse::<i64>().ok()?) {
@@ -64,13 +80,24 @@ impl Moment {
             (None, &[first, second, year]) => {
                 let day_first = at(year, second.parse().ok()?, first);
                 let month_first = at(year, first.parse().ok()?, second);
-                day_first.or(month_first).map(|_| Self { day_first, month_first })
+                day_first.or(month_first).map(|_| Self { day_first, month_first, is_day })
             }
             (None, &[packed]) if packed.len() == 8 => {
                 counted(packed.parse().ok()?).map(|day| sure(day + seconds))
             }
             _ => None,
         }
+    }
+
+    /// As the end of a period, which takes in the whole of its last day.
+    pub fn ending(self) -> Self {
+        let end = |start: Option<i64>| start.map(|start| start + i64::from(self.is_day) * DAY);
+        Self { day_first: end(self.day_first), month_first: end(self.month_first), is_day: false }
+    }
+
+    /// The moment, if the order of day and month makes no difference.
+    pub fn sure(self) -> Option<i64> {
+        self.day_first.filter(|_| self.day_first == self.month_first)
     }
 
     /// The order that this spelling proves.
@@ -97,7 +124,7 @@ fn midnight(year: i64, month: i64, day: i64) -> Option<i64> {
 fn counted(number: f64) -> Option<i64> {
     let whole = number as i64;
     match whole {
-        20_000..80_000 => Some(((number - SERIAL_EPOCH) * DAY).round() as i64),
+        20_000..80_000 => Some(((number - SERIAL_EPOCH) * DAY as f64).round() as i64),
         19_000_000..22_000_000 => midnight(whole / 10_000, whole / 100 % 100, whole % 100),
         100_000_000..10_000_000_000 => Some(whole),
         100_000_000_000..10_000_000_000_000 => Some(whole / 1000),
@@ -126,23 +153,11 @@ fn time_of_day(text: &str) -> Option<i64> {
 }
 
 fn offset(zone: &str) -> Option<i64> {
-    const NAMED: [(&str, i64); 11] = [
-        ("EST", -5),
-        ("EDT", -4),
-        ("CST", -6),
-        ("CDT", -5),
-        ("MST", -7),
-        ("MDT", -6),
-        ("PST", -8),
-        ("PDT", -7),
-        ("BST", 1),
-        ("CET", 1),
-        ("CEST", 2),
-    ];
     let zone = zone.trim_start_matches("UTC").trim_start_matches("GMT").trim_start_matches('Z');
     let Some(digits) = zone.strip_prefix(['+', '-']) else {
-        let named = NAMED.iter().find(|named| named.0 == zone).map(|named| named.1 * 3600);
-        return if zone.is_empty() { Some(0) } else { named };
+        // RFC 2822 knows the names of North America's zones, and takes any other as UTC.
+        let named = || jiff::fmt::rfc2822::parse(&format!("1 Jan 1970 00:00 {zone}")).ok();
+        return if zone.is_empty() { Some(0) } else { Some(-named()?.timestamp().as_second()) };
     };
     let number = i64::from(digits.replace(':', "").parse::<u16>().ok()?);
     let minutes = if digits.len() <= 2 { number * 60 } else { number / 100 * 60 + number % 100 };
@@ -169,6 +184,8 @@ mod tests {
             "Mon, 25 Mar 2024 14:30:00 GMT",
             "March 25th, 2024 2:30 pm",
             "45376.6041666667",
+            "2024-03-25 10:30 EDT",
+            "mardi 25 mars 2024 14:30",
             "1711377000",
             "1711377000000",
         ];

@@ -1,7 +1,6 @@
 //! The values in cells, as people and spreadsheets spell them.
 
 pub mod date;
-pub mod number;
 
 use std::borrow::Cow;
 

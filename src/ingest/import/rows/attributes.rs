@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{Row, Sheet};
+use crate::data::number::{DecimalMark, Number};
 use crate::data::rdf::vocab::{gw, rdfs, xsd};
 use crate::data::rdf::{TermId, iri};
 use crate::ingest::import::TableKind;
-use crate::ingest::import::cells::number::{DecimalMark, Number};
 use crate::ingest::import::cells::unescape;
 use crate::ingest::import::output::Output;
 

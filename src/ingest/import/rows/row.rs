@@ -3,9 +3,9 @@
 use std::cell::{Cell, RefCell};
 
 use crate::data::money::Money;
+use crate::data::number::{DecimalMark, Number};
 use crate::ingest::import::ImportOptions;
 use crate::ingest::import::cells::date::{DateOrder, Moment};
-use crate::ingest::import::cells::number::{DecimalMark, Number};
 use crate::ingest::import::cells::{self, is_missing};
 use crate::ingest::import::error::{Fault, Result, quote};
 use crate::ingest::import::layout::{Field, Layout};

@@ -2,10 +2,10 @@
 
 use super::Row;
 use crate::data::money::Money;
+use crate::data::number::Number;
 use crate::data::rdf::TermId;
 use crate::data::rdf::vocab::{schema, xsd};
 use crate::ingest::import::cells::date::Moment;
-use crate::ingest::import::cells::number::Number;
 use crate::ingest::import::cells::{among, flag, key};
 use crate::ingest::import::error::Result;
 use crate::ingest::import::layout::Field;

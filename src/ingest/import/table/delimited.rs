@@ -5,7 +5,7 @@ use std::io::BufRead;
 use csv::{ErrorKind, ReaderBuilder, StringRecord, Terminator};
 
 use super::{Hints, Record, SAMPLE, Visit};
-use crate::ingest::import::cells::number::Number;
+use crate::data::number::Number;
 use crate::ingest::import::content::{Pieces, newlines, not_utf8};
 use crate::ingest::import::error::{Fault, Result};
 use crate::ingest::import::limits;

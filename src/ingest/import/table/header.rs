@@ -1,8 +1,8 @@
 //! Finds the header under any title rows, or finds that there is none.
 
 use super::Record;
+use crate::data::number::Number;
 use crate::ingest::import::cells::is_missing;
-use crate::ingest::import::cells::number::Number;
 
 /// How many rows may stand above the header.
 const TITLE_ROWS: usize = 20;

@@ -10,12 +10,12 @@ mod workbook;
 
 use csv::StringRecord;
 
-use super::cells::number::{DecimalMark, Number};
 use super::cells::{self, among};
 use super::content::Content;
 use super::error::{Fault, Result};
 use super::limits;
 use super::syntax::Syntax;
+use crate::data::number::{DecimalMark, Number};
 pub use header::{Heading, Hints};
 
 /// How many rows are looked at to tell what a table is.

@@ -11,7 +11,7 @@ use crate::data::rdf::{TermId, iri};
 const EXAMPLES: usize = 5;
 
 /// Warnings about needs and parents that point at nothing, and about products that were not found.
-pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
+pub fn warnings(catalogue: &Catalogue) -> Vec<String> {
     let listed = |nodes: Vec<Node>, what: &str| {
         let names: Vec<_> =
             nodes.iter().take(EXAMPLES).map(|&node| format!("{:?}", catalogue.id(node))).collect();
@@ -29,28 +29,31 @@ pub fn doubts(catalogue: &Catalogue) -> Vec<String> {
             && !catalogue.subclasses(class).is_empty()
             && !is_standard
     };
-    [
-        listed(
-            undescribed,
-            "needs name things that are unknown or ambiguous, which are never recommended",
-        ).map(|warning| warning + hint),
-        listed(
-            contested_classes(catalogue),
-            "needs give ids that both a class and a product have; the class is taken, so call a product by its name",
-        ),
+    let products = || catalogue.products();
+    let unlisted = products().filter(|&product| catalogue.row(product).flags.has(Flags::UNLISTED));
+    let foreign = products().filter(|&product| catalogue.row(product).is_foreign());
+    let unknown = "needs name things that are unknown or ambiguous, which are never recommended";
+    let contested = "needs give ids that both a class and a product have; the class is taken, so \
+        call a product by its name";
+    let discontinued = "orders name products that the catalogue does not list, which are learnt \
+        from but not recommended";
+    let unconverted = format!(
+        "most prices are in {}, and none is converted, so price limits and budgets leave out the \
+         products in other currencies",
+        catalogue.main_currency().unwrap_or_default()
+    );
+    let warnings = [
+        listed(undescribed, unknown).map(|warning| warning + hint),
+        listed(contested_classes(catalogue), contested),
         listed(
             catalogue.classes().filter(is_bare_parent).collect(),
             "parents that nothing describes",
         ),
-        listed(
-    catalogue.products().filter(|&product| catalogue.row(product).flags.has(Flags::UNLISTED)).collect(),
-    "orders name products that the catalogue does not list, which are learnt from but not recommended",
-),
-likely_classes(catalogue),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+        listed(unlisted.collect(), discontinued),
+        listed(foreign.collect(), &unconverted),
+        likely_classes(catalogue),
+    ];
+    warnings.into_iter().flatten().collect()
 }
 
 /// The classes that a table's needs call by what also calls an unrelated product.

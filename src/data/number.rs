@@ -1,6 +1,7 @@
-//! Numbers with currency signs, grouped digits and either decimal mark.
+//! The one reader of numbers as people write them: with currency signs, grouped digits and
+//! either decimal mark.
 
-use super::among;
+use super::currency;
 
 /// The character that parts a number's whole from its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,13 +51,15 @@ impl Number {
         start -= usize::from(lead.is_some_and(|lead| !lead.ends_with(char::is_alphabetic)));
         let (before, after) = (&cell[..start], cell[end..].replace(",-", "").replace(".-", ""));
         let in_brackets = before.contains('(') && after.contains(')');
-        let sign =
-            if in_brackets || before.contains('-') || after.contains('-') { -1.0 } else { 1.0 };
-        (is_unit(before) && is_unit(&after)).then_some(())?;
+        let is_negative =
+            in_brackets || before.contains('-') || after.trim_start().starts_with('-');
+        let in_cents = ["¢", "p", "ct", "cent", "cents"].contains(&after.trim());
+        let divisor = if in_cents { 100.0 } else { 1.0 } * if is_negative { -1.0 } else { 1.0 };
+        (is_unit(before) && (in_cents || is_unit(&after))).then_some(())?;
         Some(match unsigned(&cell[start..end])? {
-            Self::Sure(value, mark) => Self::Sure(sign * value, mark),
+            Self::Sure(value, mark) => Self::Sure(value / divisor, mark),
             Self::Either { point, comma } => {
-                Self::Either { point: sign * point, comma: sign * comma }
+                Self::Either { point: point / divisor, comma: comma / divisor }
             }
         })
     }
@@ -80,14 +83,19 @@ impl Number {
 
 /// Whether the text beside a number leaves its value alone, which the "k" of "1.2k" does not.
 fn is_unit(text: &str) -> bool {
-    const WORDS: &str = "eur euro euros usd gbp chf dollar dollars kr zł kč ft rs fr sfr lei лв руб \
-        р грн tl rm rp r 円 元 원 x pc pcs piece pieces ea each unit units item items stk st kg g l ml \
-        lb lbs";
-    let is_sign = |c| "$¢£¤¥฿￥".contains(c) || ('₠'..='⃀').contains(&c);
-    let word = text.trim_matches(|c: char| c.is_whitespace() || is_sign(c) || "()+-.".contains(c));
-    let is_code = word.bytes().all(|byte| byte.is_ascii_uppercase())
-        && (word.len() == 3 || word.len() < 3 && text.contains(&format!("{word}$")));
-    word.is_empty() || is_code || among(&word.to_lowercase(), WORDS)
+    const WORDS: &str = "dollar dollars fr sfr р r x pc pcs piece pieces ea each unit units item \
+        items stk st stück kg g l ml lb lbs from ab only price inc incl inkl ex excl zzgl vat mwst net \
+        netto brutto ttc ht";
+    let is_sign = |c| "$£¤¥".contains(c) || ('₠'..='⃀').contains(&c);
+    let is_known = |word: &str| {
+        let bare = word.trim_matches(is_sign);
+        bare.is_empty()
+            || currency::is_code(bare)
+            || currency::of_word(word).is_some()
+            || bare.len() < word.len() && bare.len() < 3 && text.contains(&format!("{bare}$"))
+            || WORDS.split(' ').any(|known| known == bare.to_lowercase())
+    };
+    text.split(|c: char| c.is_whitespace() || "()+-.:*".contains(c)).all(is_known)
 }
 
 fn unsigned(digits: &str) -> Option<Number> {
@@ -144,6 +152,10 @@ mod tests {
             ("−２", -2.0),
             ("1.5E+2", 150.0),
             ("159.00 USD", 159.0),
+            ("$.50", 0.5),
+            ("99¢", 0.99),
+            ("75p", 0.75),
+            ("from £4.80 inc. VAT", 4.8),
         ];
         for (cell, value) in cases {
             assert!(

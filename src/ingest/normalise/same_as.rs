@@ -43,17 +43,17 @@ pub fn gather(
         let said = graph.positions(term).len();
         (text.starts_with(iri::PRODUCT), graph.terms.is_blank(term), Reverse(said), text)
     };
-    let mut twins = FxHashMap::default();
+    let mut others = FxHashMap::default();
     for set in members.chunk_by(|a, b| a.0 == b.0) {
         let set = set.iter().map(|member| member.1);
         let products = set.clone().filter(|term| things.binary_search(term).is_ok());
         if let Some(leader) = products.min_by_key(precedence) {
-            twins.insert(leader, set.filter(|&term| term != leader).collect::<Vec<_>>());
+            others.insert(leader, set.filter(|&term| term != leader).collect::<Vec<_>>());
         }
     }
-    let merged: FxHashSet<_> = twins.values().flatten().collect();
+    let merged: FxHashSet<_> = others.values().flatten().collect();
     things.retain(|thing| !merged.contains(thing));
-    twins
+    others
 }
 
 /// The ordered products, without a `7.0` that is also ordered as `7`.
@@ -63,9 +63,9 @@ pub fn spelt_once(ordered: &[OrderedProduct]) -> Cow<'_, [OrderedProduct]> {
         return ordered.into();
     }
     let keys: FxHashSet<_> = ordered.iter().map(|product| product.key.as_str()).collect();
-    let is_twin =
+    let is_repeat =
         |product: &OrderedProduct| is_float(product) && keys.contains(whole_id(&product.key));
-    ordered.iter().filter(|product| !is_twin(product)).cloned().collect()
+    ordered.iter().filter(|product| !is_repeat(product)).cloned().collect()
 }
 
 /// Web markup seldom has IRIs, so it repeats a product, or mentions it by SKU, barcode or name.
