@@ -84,9 +84,13 @@ class Bench:
     def python(self, script: str, *args: str | Path) -> Run:
         return measure([sys.executable, "-c", script, *args])
 
-    def best(self, attempt: Callable[[], Run], times: int = 3) -> Run:
-        """The fastest of a few attempts, for us and for peers alike."""
-        runs = [attempt() for _ in range(1 if self.quick else times)]
+    @property
+    def attempts(self) -> int:
+        return 1 if self.quick else 3
+
+    def best(self, attempt: Callable[[], Run]) -> Run:
+        """The fastest of three attempts, for us and for peers alike."""
+        runs = [attempt() for _ in range(self.attempts)]
         return min(runs, key=lambda run: run.seconds)
 
     def report(

@@ -44,25 +44,25 @@ def load(bench: Bench, points: Points) -> Path:
     return store
 
 
-def cluster(bench: Bench, store: Path, options: str, times: int = 2) -> tuple[Run, Any]:
+def cluster(bench: Bench, store: Path, options: str) -> tuple[Run, Any]:
     def attempt() -> Run:
         run = bench.goeswith("--store", store, "cluster", "--no-scale", "--json", *options.split())
         return Run(json.loads(run.output)["fit_seconds"], run.peak_mb, run.output)
 
-    best = bench.best(attempt, times)
+    best = bench.best(attempt)
     return best, json.loads(best.output)
 
 
-def fastest(bench: Bench, peers: dict[str, Callable[[], object]], times: int) -> tuple[str, Run]:
+def fastest(bench: Bench, peers: dict[str, Callable[[], object]]) -> tuple[str, Run]:
     def best(work: Callable[[], object]) -> Run:
-        return bench.best(lambda: timed(work), times)
+        return bench.best(lambda: timed(work))
 
     return min(((name, best(work)) for name, work in peers.items()), key=lambda p: p[1].seconds)
 
 
 def k_means(bench: Bench, points: Points, store: Path, k: int) -> None:
     single = points.astype(np.float32)
-    times, inertias = 3 if points.size < 10**7 else 1, {}
+    inertias = {}
 
     def with_faiss() -> None:
         # By default it trains on 256 points for each centre, so all are assigned afterwards.
@@ -73,10 +73,10 @@ def k_means(bench: Bench, points: Points, store: Path, k: int) -> None:
     def with_sklearn(kind: Any) -> None:
         inertias["scikit-learn"] = kind(k, n_init=1, random_state=bench.seed).fit(single).inertia_
 
-    other = fastest(bench, {"faiss": with_faiss}, times)
+    other = fastest(bench, {"faiss": with_faiss})
     for method, kind in [("kmeans", KMeans), ("minibatch", MiniBatchKMeans)]:
-        theirs = fastest(bench, {"scikit-learn": partial(with_sklearn, kind)}, times)
-        ours, answer = cluster(bench, store, f"--method {method} -k {k}", times)
+        theirs = fastest(bench, {"scikit-learn": partial(with_sklearn, kind)})
+        ours, answer = cluster(bench, store, f"--method {method} -k {k}")
         excess = (f"{answer['inertia'] / of - 1:+.1%} on {name}'s" for name, of in inertias.items())
         bench.report(
             f"{method}, {len(points):,} × {points.shape[1]}, k = {k}",
@@ -96,7 +96,7 @@ def trees(bench: Bench, points: Points, store: Path) -> None:
         peers = {"fastcluster": attempt(fastcluster.linkage, linkage)}
         if linkage in ("ward", "single"):
             peers["fastcluster, vector"] = attempt(fastcluster.linkage_vector, linkage)
-        peer = fastest(bench, peers, 1)
+        peer = fastest(bench, peers)
         ours, answer = cluster(bench, store, f"--method agnes --linkage {linkage} -k 8")
         gap = np.abs(np.array(answer["heights"]) - found[-1][:, 2]).max()
         job = f"AGNES, {linkage}, {len(points):,} × {points.shape[1]}"
@@ -112,7 +112,7 @@ def choice_of_k(bench: Bench, points: Points, store: Path) -> None:
             labels = KMeans(k, n_init=1, random_state=bench.seed).fit_predict(single)
             scores[k] = silhouette_score(single, labels)
 
-    peer = timed(with_sklearn)
+    peer = bench.best(lambda: timed(with_sklearn))
     ours, answer = cluster(bench, store, "-k 2..12")
     labels = [answer["assignments"][f"p{row}"] for row in range(len(points))]
     gap = max(
@@ -133,7 +133,7 @@ def similar(bench: Bench, kind: str, points: Points, store: Path) -> None:
     index = faiss.IndexFlatL2(points.shape[1])
     index.add(single)
     found: list[Any] = []
-    peer = fastest(bench, {"faiss, flat": lambda: found.append(index.search(single[asked], 11))}, 2)
+    peer = fastest(bench, {"faiss, flat": lambda: found.append(index.search(single[asked], 11))})
 
     first = bench.goeswith("--store", store, "similar", "--batch", batch)
     ours = bench.best(lambda: bench.goeswith("--store", store, "similar", "--batch", batch))
@@ -170,7 +170,7 @@ def labelled_sets(bench: Bench, folder: Path) -> None:
     for file in sorted(folder.glob("*.data")):
         points, k = np.loadtxt(file), len(np.unique(np.loadtxt(file.with_suffix(".labels"))))
         model = KMeans(k, n_init=10, random_state=bench.seed)
-        theirs += timed(partial(model.fit, points)).seconds
+        theirs += bench.best(partial(timed, partial(model.fit, points))).seconds
         run, answer = cluster(bench, load(bench, points), f"-k {k}")
         ours += run.seconds
         excess[file.stem] = answer["inertia"] / model.inertia_ - 1

@@ -180,10 +180,13 @@ def cp_sat(parts: list[Part], prefer: str | None, budget: int | None) -> tuple[i
         return solver.value(score), solver.value(total), took
 
     # Its presolve takes longer than the search on this model, so it also runs without.
-    attempts = [
-        attempt(),
-        attempt(num_workers=1, cp_model_presolve=False, cp_model_probing_level=0, symmetry_level=0),
-    ]
+    plain = {
+        "num_workers": 1,
+        "cp_model_presolve": False,
+        "cp_model_probing_level": 0,
+        "symmetry_level": 0,
+    }
+    attempts = [attempt(**settings) for settings in ({}, plain) for _ in range(3)]
     return min(attempts, key=lambda outcome: outcome[2].seconds)
 
 

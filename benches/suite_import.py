@@ -88,8 +88,8 @@ def fresh(bench: Bench, name: str) -> Path:
     return folder
 
 
-def load(bench: Bench, path: Path, times: int = 3) -> Run:
-    return bench.best(lambda: bench.goeswith("--store", fresh(bench, "ours"), "load", path), times)
+def load(bench: Bench, path: Path) -> Run:
+    return bench.best(lambda: bench.goeswith("--store", fresh(bench, "ours"), "load", path))
 
 
 def ontologies(bench: Bench) -> None:
@@ -104,7 +104,7 @@ def ontologies(bench: Bench) -> None:
             return measure([oxigraph, "load", "--lenient", "--location", location, "--file", path])
 
         job = f"load 1.8 million triples of {syntax}, ready to recommend"
-        bench.report(job, load(bench, path), ("oxigraph load --lenient", bench.best(peer, 2)))
+        bench.report(job, load(bench, path), ("oxigraph load --lenient", bench.best(peer)))
     query = "SELECT (COUNT(*) AS ?n) { ?product <http://shop.example/colour> 'red' }"
     first = bench.goeswith("--store", bench.scratch / "import-ours", "query", query)
     bench.report("first SPARQL query after that load", first, note="builds the triple indexes")
@@ -118,14 +118,14 @@ def tables(bench: Bench) -> None:
         return bench.python(PANDAS, path, fresh(bench, "peer") / "rows.sqlite")
 
     orders(bench.seed, 1_400_000 // scale).to_csv(path, index=False)
-    pandas = ("pandas read_csv, to_sql", bench.best(peer, 2))
+    pandas = ("pandas read_csv, to_sql", bench.best(peer))
     bench.report("load 1.4 million order lines", load(bench, path), pandas, "ours also learns")
     products(bench.seed, 100_000 // scale, 500).to_csv(path, index=False)
     bench.report("load 100,000 products from CSV", load(bench, path))
     products(bench.seed, 1_000_000 // scale, 5_000).to_csv(path, index=False)
-    pandas = ("pandas read_csv, to_sql", bench.best(peer, 2))
+    pandas = ("pandas read_csv, to_sql", bench.best(peer))
     note = "ours also makes triples and a snapshot"
-    bench.report("load a million products from CSV", load(bench, path, 2), pandas, note)
+    bench.report("load a million products from CSV", load(bench, path), pandas, note)
 
 
 def run(bench: Bench) -> None:

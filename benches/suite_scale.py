@@ -25,7 +25,7 @@ def jobs(bench: Bench, shop: Shop) -> Iterator[tuple[str, Run]]:
 
     def warm(*arguments: str) -> Run:
         once(*arguments)
-        return bench.best(lambda: once(*arguments), 5)
+        return bench.best(lambda: once(*arguments))
 
     yield "CLI `load`", once("load", *map(str, shop.files))
     product, owner = shop.sold[0], shop.owners[0]

@@ -34,7 +34,7 @@ def run(bench: Bench) -> None:
         shutil.rmtree(store, ignore_errors=True)
         return bench.goeswith("--store", store, "load", *files)
 
-    sqlite = ("goeswith on SQLite", bench.best(load_sqlite, 2))
+    sqlite = ("goeswith on SQLite", bench.best(load_sqlite))
     library = (
         "the library, all cores",
         bench.library(store, "recommend", requests, os.cpu_count() or 1),

@@ -1,13 +1,15 @@
 """Degrees and SPARQL on 1.8 million triples, beside Oxigraph holding our export."""
 
+import json
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import pyoxigraph
 
 from harness import ROOT, Bench, Run, measure, timed
-from servers import post, serving, wrk
+from servers import Traffic, post, serving, wrk
 from shops import Shop, Size, write_lines, write_shop
 
 QUERY = "application/sparql-query"
@@ -43,12 +45,28 @@ def queries(shop: Shop) -> dict[str, list[str]]:
 
 
 def rows(results: object) -> list[str]:
-    """The IRIs of each row. Numbers are left out, since Oxigraph respells them."""
+    """Each row's values. Numbers are compared by value, since Oxigraph respells them."""
     assert isinstance(results, dict)
+
+    def value(term: dict[str, str]) -> str:
+        is_number = term.get("datatype", "").endswith(("#decimal", "#integer", "#double"))
+        return f"{float(term['value']):.9g}" if is_number else term["value"]
+
     bindings = results["results"]["bindings"]
-    return sorted(
-        str(sorted(t["value"] for t in row.values() if t["type"] == "uri")) for row in bindings
-    )
+    return sorted(str(sorted((name, value(t)) for name, t in row.items())) for row in bindings)
+
+
+def ask(store: pyoxigraph.Store, texts: list[str]) -> list[bytes]:
+    def answer(text: str) -> bytes:
+        solutions = store.query(text)
+        assert isinstance(solutions, pyoxigraph.QuerySolutions)
+        return solutions.serialize(format=pyoxigraph.QueryResultsFormat.JSON) or b""
+
+    return [answer(text) for text in texts]
+
+
+def each(bench: Bench, store: pyoxigraph.Store, texts: list[str]) -> Run:
+    return Run(bench.best(lambda: timed(partial(ask, store, texts))).seconds / len(texts))
 
 
 def run(bench: Bench) -> None:
@@ -63,42 +81,40 @@ def run(bench: Bench) -> None:
     oxigraph = Path(sys.executable).with_name("oxigraph")
     measure([oxigraph, "load", "--lenient", "--location", theirs, "--file", export])
     measure([oxigraph, "optimize", "--location", theirs])
-    peer = pyoxigraph.Store.read_only(str(theirs))
-
-    def on_oxigraph(texts: list[str]) -> Run:
-        def ask_all() -> None:
-            for text in texts:
-                solutions = peer.query(text)
-                assert isinstance(solutions, pyoxigraph.QuerySolutions)
-                solutions.serialize(format=pyoxigraph.QueryResultsFormat.JSON)
-
-        return Run(bench.best(lambda: timed(ask_all)).seconds / len(texts))
-
+    in_memory = pyoxigraph.Store()
+    in_memory.load(path=export, format=pyoxigraph.RdfFormat.N_TRIPLES, lenient=True)
+    peers = {"memory": in_memory, "disk": pyoxigraph.Store.read_only(str(theirs))}
     requests = bench.scratch / "requests.jsonl"
-    for name, texts in queries(shop).items():
-        write_lines(requests, ({"query": text, "formats": ["json"]} for text in texts))
-        stock = ("Oxigraph's store", on_oxigraph(texts))
-        bench.report(
-            f"SPARQL in the library: {name}", bench.library(store, "query", requests), stock
-        )
-        for is_brief in [True, False] if name == "complements.rq" else []:
-            write_lines(requests, ({"a": owner, "brief": is_brief} for owner in shop.owners))
-            job = "`complements` in the library" + ("" if is_brief else ", with reasons")
-            bench.report(job, bench.library(store, "complements", requests), stock)
 
     with (
         serving([bench.binary, "--store", store, "serve"]) as ours,
         serving([oxigraph, "serve-read-only", "--location", theirs]) as other,
     ):
+        for name, texts in queries(shop).items():
+            for text, answer in zip(texts[:10], ask(in_memory, texts[:10]), strict=True):
+                if rows(post(f"{ours}/sparql", text, QUERY)) != rows(json.loads(answer)):
+                    raise RuntimeError(f"the answers to {name} differ: {text}")
+
+        def traffic(url: str) -> Traffic:
+            attempts = [wrk(bench, url, requests, QUERY) for _ in range(bench.attempts)]
+            return min(attempts, key=lambda attempt: attempt.each.seconds)
+
         for name in ["complements.rq", "one product", "products under a class"]:
-            texts = queries(shop)[name]
-            for text in texts[:10]:
-                if rows(post(f"{ours}/sparql", text, QUERY)) != rows(
-                    post(f"{other}/query", text, QUERY)
-                ):
-                    raise RuntimeError(f"the answers differ: {text}")
             for kind, comment in [("each query new", " #NEW"), ("200 queries repeated", "")]:
-                requests.write_text("\n".join(text + comment for text in texts), encoding="utf-8")
-                traffic = wrk(bench, f"{ours}/sparql", requests, QUERY)
-                served = ("oxigraph serve", wrk(bench, f"{other}/query", requests, QUERY).each)
-                bench.report(f"`/sparql`: {name}, {kind}", traffic.each, served, str(traffic))
+                texts = [text + comment for text in queries(shop)[name]]
+                requests.write_text("\n".join(texts), encoding="utf-8")
+                own, served = traffic(f"{ours}/sparql"), traffic(f"{other}/query").each
+                peer = ("oxigraph serve", served)
+                bench.report(f"`/sparql`: {name}, {kind}", own.each, peer, str(own))
+
+    for name, texts in queries(shop).items():
+        write_lines(requests, ({"query": text, "formats": ["json"]} for text in texts))
+        times = {kind: each(bench, held, texts) for kind, held in peers.items()}
+        peer, note = ("Oxigraph in memory", times["memory"]), f"on disk {times['disk']}"
+        took = bench.best(partial(bench.library, store, "query", requests))
+        bench.report(f"SPARQL in the library: {name}", took, peer, note)
+        for is_brief in [True, False] if name == "complements.rq" else []:
+            write_lines(requests, ({"a": owner, "brief": is_brief} for owner in shop.owners))
+            job = "`complements` in the library" + ("" if is_brief else ", with reasons")
+            took = bench.best(partial(bench.library, store, "complements", requests))
+            bench.report(job, took, peer, "our own walk, beside its SPARQL")

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import random
+from functools import partial
 from pathlib import Path
 
 from harness import Bench
@@ -83,7 +84,7 @@ def shapes_beside_peers(bench: Bench, rng: random.Random) -> None:
         )
         found = sum("component" in finding for finding in json.loads(ours.output)["findings"])
         for name, script in peers:
-            theirs = bench.python(script, data, shapes)
+            theirs = bench.best(partial(bench.python, script, data, shapes))
             if int(theirs.output) != found:
                 raise RuntimeError(
                     f"{job}: {name} has {theirs.output.strip()} results, not {found}"
