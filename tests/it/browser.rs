@@ -201,6 +201,18 @@ fn a_dropped_file_loads_and_its_names_stay_text() {
          document.body.dispatchEvent(new DragEvent('drop', {{ dataTransfer, bubbles: true }}));"
     ));
     browser.expect("4 added");
+    let drop_priced = || {
+        browser.script(
+            "const dataTransfer = new DataTransfer();
+             dataTransfer.items.add(new File(['id,price\\nX1,1\\nX2,1.2.3.4\\n'], 'more.csv'));
+             document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));",
+        )
+    };
+    drop_priced();
+    browser.expect("the option skip_bad_rows");
+    browser.script("document.querySelector('textarea').value = 'skip_bad_rows'");
+    drop_priced();
+    browser.expect("1 added");
     browser.picture("files");
     assert_eq!(ids(&browser.server.get("/v1/search?q=tea")), ["T/1"]);
     browser.activate("Recommend");

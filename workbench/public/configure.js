@@ -9,12 +9,14 @@ import {
   form,
   link,
   money,
+  note,
   page,
   quiet,
   row,
   submit,
   table,
 } from "./widgets.js";
+import { worded } from "./wording.js";
 
 /** @param {Build} build */
 function parts(build) {
@@ -58,9 +60,9 @@ export function configurePage() {
           {},
           found.items.length > 0 ? `Total ${money(found.total)}` : "No build is possible",
         ),
-        found.reason && h("p", {}, found.reason),
+        found.reason && h("p", {}, worded(found.reason)),
         parts(found),
-        ...(found.notes ?? []).map(quiet),
+        ...(found.notes ?? []).map(note),
         ...found.alternatives.map(alternative),
       ];
     });

@@ -14,6 +14,7 @@ import {
   shopChanged,
   table,
 } from "./widgets.js";
+import { worded } from "./wording.js";
 
 const KINDS = [
   "",
@@ -36,6 +37,7 @@ export function filesPage() {
     change: () => load([...(chooser.files ?? [])]),
   });
   const kind = h("select", {}, ...options(KINDS));
+  const settings = h("textarea", { rows: 2, placeholder: "map=id=Article no\nskip_bad_rows" });
 
   /**
    * @param {File} file
@@ -46,6 +48,10 @@ export function filesPage() {
       name: file.name,
       ...(kind.value && { as: kind.value }),
     });
+    for (const line of settings.value.split("\n").filter((line) => line.trim())) {
+      const [name, ...value] = line.split("=");
+      parameters.append(name.trim(), value.join("=").trim());
+    }
     /** @type {LoadReport} */
     const report = await (
       await send(`v1/load?${parameters}`, { method: "POST", body: file })
@@ -53,7 +59,7 @@ export function filesPage() {
     return [
       ...report.files.map(({ source, summary }) => h("p", {}, `${source}: ${summary}`)),
       quiet(`${report.added} added, ${report.changed} changed, ${report.removed} removed.`),
-      ...report.warnings.map((warning) => h("p", { class: "warning" }, warning)),
+      ...report.warnings.map((warning) => h("p", { class: "warning" }, worded(warning))),
     ];
   }
 
@@ -109,7 +115,11 @@ export function filesPage() {
   const controls = h(
     "div",
     { class: "card" },
-    row(field("Choose files", chooser), field("Read tables as", kind)),
+    row(
+      field("Choose files", chooser),
+      field("Read tables as", kind),
+      field("Options, one a line", settings),
+    ),
   );
   return { root: page("Files", purpose, controls, reports.root, sources.root), enter: list, load };
 }

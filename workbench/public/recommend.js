@@ -11,8 +11,8 @@ import {
   link,
   money,
   options,
+  note,
   page,
-  quiet,
   row,
   submit,
   table,
@@ -61,7 +61,7 @@ export function recommendPage() {
           item.reason,
           button("Add", () => add(item)),
         ]),
-        ...(list.notes ?? []).map(quiet),
+        ...(list.notes ?? []).map(note),
       ];
     });
   }

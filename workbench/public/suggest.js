@@ -7,8 +7,8 @@ import {
   answerCard,
   button,
   link,
+  note,
   page,
-  quiet,
   row,
   shopChanged,
   table,
@@ -64,7 +64,7 @@ export function suggestPage() {
           item.reason,
           verdict(item),
         ]),
-        ...notes.map(quiet),
+        ...notes.map(note),
       ];
     });
   }

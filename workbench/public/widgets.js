@@ -1,6 +1,7 @@
 // The pieces that pages are made of.
 
 import { find, h, show } from "./dom.js";
+import { worded } from "./wording.js";
 
 /** A long table grows by this many rows at a time, which keeps the page quick. */
 const ROWS_AT_ONCE = 100;
@@ -19,7 +20,7 @@ export function announce(message, isFailure = false) {
 
 /** @param {unknown} error */
 export function reasonOf(error) {
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error ? worded(error.message) : String(error);
 }
 
 /** Tells every page that the shop is no longer what it showed. */
@@ -61,6 +62,11 @@ export function page(title, purpose, ...content) {
 /** @param {string} text */
 export function quiet(text) {
   return h("p", { class: "quiet" }, text);
+}
+
+/** @param {string} message one of the engine's, which may name a field */
+export function note(message) {
+  return quiet(worded(message));
 }
 
 /**
