@@ -18,6 +18,11 @@
 //! its IRI, its UNSPSC code, or its name in any letter case.
 #![warn(missing_docs)]
 
+#[cfg(not(panic = "unwind"))]
+compile_error!(
+    "goeswith needs `panic = \"unwind\"`: it recovers from a damaged snapshot by unwinding"
+);
+
 mod algorithms;
 mod data;
 mod engine;
@@ -33,6 +38,7 @@ pub use algorithms::filter::{FilterError, Filters};
 pub use algorithms::recommend::Strategy;
 pub use algorithms::suggest::{Grounds, OrderEvidence, Starter};
 pub use data::catalogue::{Kind, LookupError, Treatment};
+pub use data::columns::map_snapshots;
 pub use data::edit::NeedState;
 pub use data::field::{FieldError, FieldProblem};
 pub use data::money::{Money, ParseMoneyError};

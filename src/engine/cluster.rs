@@ -1,6 +1,9 @@
 //! `cluster`: groups of like products, with their measures, descriptions and pictures.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -9,7 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::recommend::find_segment;
 use super::{Engine, Error, Named, Weighting};
 use crate::algorithms::cluster::{Chart, ClusterIndex, Clustering, KRange, Linkage, Method};
-use crate::algorithms::cluster::{Points, Scene, Settings, Silhouettes, Space};
+use crate::algorithms::cluster::{
+    ClusterError, Points, Scene, Settings, Silhouettes, Space, Stopped,
+};
 use crate::algorithms::encode::{Profile, Trait};
 use crate::data::catalogue::{Catalogue, Node, Prefer};
 use crate::data::wire;
@@ -20,7 +25,7 @@ use crate::engine::view::View;
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct ClusterRequest {
-    /// The algorithm [default: kmeans, or agnes with --linkage]
+    /// The algorithm [default: kmeans, or agnes if a linkage is given]
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub method: Option<Method>,
     /// The number of clusters, or a range to choose it from, both ends included [default: 2..12]
@@ -125,9 +130,22 @@ pub struct KScore {
 impl Engine {
     /// Clusters the whole catalogue, a class or a segment, whatever is in stock or not.
     pub fn cluster(&self, request: &ClusterRequest) -> Result<Clusters, Error> {
+        self.cluster_unless(request, &Arc::default())
+    }
+
+    /// As [`Engine::cluster`], but it fails soon after `stop` is raised.
+    pub fn cluster_unless(
+        &self,
+        request: &ClusterRequest,
+        stop: &Arc<AtomicBool>,
+    ) -> Result<Clusters, Error> {
         let ClusterRequest { method, linkage, k, index, seed, .. } = *request;
         let settings = Settings::new(method, linkage, k, index, seed)?;
-        self.read(|view| answer(view, request, &settings))
+        let work = || self.read(|view| answer(view, request, &settings, stop));
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|cause| match cause.is::<Stopped>() {
+            true => Err(ClusterError::Stopped.into()),
+            false => resume_unwind(cause),
+        })
     }
 }
 
@@ -150,13 +168,19 @@ fn scope(view: &View, request: &ClusterRequest) -> Result<Vec<Node>, Error> {
     Ok(products)
 }
 
-fn answer(view: &View, request: &ClusterRequest, settings: &Settings) -> Result<Clusters, Error> {
+fn answer(
+    view: &View,
+    request: &ClusterRequest,
+    settings: &Settings,
+    stop: &Arc<AtomicBool>,
+) -> Result<Clusters, Error> {
     let (catalogue, products) = (&*view.catalogue, scope(view, request)?);
     settings.check(products.len())?;
     let weights = request.weighting.look_up(catalogue)?;
     let space = Space::new(catalogue, view.encoder(), weights, !request.no_scale);
     let matrix = space.matrix(&products);
-    let (axes, points) = (space.axes(&matrix), Points::from(matrix));
+    let (axes, mut points) = (space.axes(&matrix), Points::from(matrix));
+    points.stop = Some(Arc::clone(stop));
     let started = Instant::now();
     let clustering = Clustering::fit(&points, settings)?;
     let fit_seconds = started.elapsed().as_secs_f64();

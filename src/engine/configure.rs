@@ -1,6 +1,7 @@
 //! `configure`: looks up a request's names, and words the builds that the search finds.
 
 use std::cell::LazyCell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
@@ -10,13 +11,14 @@ use super::{Engine, Error};
 use crate::algorithms::configure::{self, Build, Gap, Preference, Problem, Source, Wish};
 use crate::algorithms::filter::Condition;
 use crate::data::catalogue::{Catalogue, LookupError, Node, Prefer};
+use crate::data::field::FieldProblem;
 use crate::data::money::Money;
 use crate::data::wire;
 use crate::engine::view::View;
 
-const MOST_CHOSEN: usize = 500;
-const MOST_PREFERENCES: usize = 16;
-const LONGEST_SEARCH: f64 = 600.0;
+const MAX_CHOSEN: usize = 500;
+const MAX_PREFERENCES: usize = 16;
+const MAX_SECONDS: u64 = 600;
 /// A segment's taste is that of so many of its best sellers.
 const TELLING_SALES: usize = 100;
 
@@ -119,27 +121,37 @@ impl Engine {
     /// Of equally good builds it gives the same one each time. That no build exists is an
     /// answer, with a `reason`, and not an error.
     pub fn configure(&self, request: &ConfigureRequest) -> Result<Configuration, Error> {
+        self.configure_unless(request, &AtomicBool::new(false))
+    }
+
+    /// As [`Engine::configure`]. Raising `stop` acts as the time limit does.
+    pub fn configure_unless(
+        &self,
+        request: &ConfigureRequest,
+        stop: &AtomicBool,
+    ) -> Result<Configuration, Error> {
         let seconds = request.time_limit.unwrap_or(10.0);
-        if !(0.0..=LONGEST_SEARCH).contains(&seconds) {
-            return Err(Error::Refused(format!(
-                "the time limit is from 0 to {LONGEST_SEARCH} seconds, not {seconds}"
-            )));
-        } else if request.with.len() > MOST_CHOSEN || request.prefer.len() > MOST_PREFERENCES {
-            return Err(Error::Refused(format!(
-                "give at most {MOST_CHOSEN} parts and {MOST_PREFERENCES} preferences"
-            )));
+        if !(0.0..=MAX_SECONDS as f64).contains(&seconds) {
+            return Err(FieldProblem::OutOfRange { min: 0, max: MAX_SECONDS }
+                .of("time_limit")
+                .into());
+        } else if request.with.len() > MAX_CHOSEN {
+            return Err(FieldProblem::TooMany(MAX_CHOSEN).of("with").into());
+        } else if request.prefer.len() > MAX_PREFERENCES {
+            return Err(FieldProblem::TooMany(MAX_PREFERENCES).of("prefer").into());
         } else if request.cheapest
             && (!request.prefer.is_empty()
                 || request.customer.is_some()
                 || request.segment.is_some())
         {
-            return Err(Error::refused(
-                "ask for the cheapest build or for a preferred one, not both",
-            ));
+            let cause = "ask for the cheapest build or for a preferred one, not both";
+            return Err(FieldProblem::Invalid(cause.into()).of("cheapest").into());
         }
         // The time runs from the search's first step, so that reading the catalogue does not count.
         let start = LazyCell::new(Instant::now);
-        self.configure_until(request, &|| start.elapsed().as_secs_f64() >= seconds)
+        self.configure_until(request, &|| {
+            stop.load(Ordering::Relaxed) || start.elapsed().as_secs_f64() >= seconds
+        })
     }
 
     pub(crate) fn configure_until(
@@ -158,10 +170,7 @@ fn answer(
 ) -> Result<Configuration, Error> {
     let (catalogue, rules) = (&*view.catalogue, view.rules());
     if let Some(fault) = rules.faults().iter().find(|fault| fault.is_fatal) {
-        return Err(Error::Refused(format!(
-            "no build can be trusted until this is mended: {}",
-            fault.message
-        )));
+        return Err(Error::Rule(fault.message.clone()));
     }
     let mut notes: Vec<_> = rules.faults().iter().map(|fault| fault.message.clone()).collect();
     let target = catalogue.find(&request.id, Prefer::Class)?;
@@ -187,7 +196,7 @@ fn answer(
         Vec::from_iter(problem.left_out.iter().map(|&need| catalogue.name(need))),
     );
     notes.extend((!left_out.is_empty()).then(|| {
-        format!("optional needs are met only with --optional or --with: {}", left_out.join(", "))
+        format!("optional needs are met only with `optional` or `with`: {}", left_out.join(", "))
     }));
     if problem.wanted.is_empty() && with.is_empty() {
         return none(
@@ -197,9 +206,10 @@ fn answer(
     }
     for (name, preference) in &preferences {
         if !problem.prefer(catalogue, preference) && !problem.parts.is_empty() {
-            return Err(Error::Refused(format!(
+            let cause = format!(
                 "no part of this build has a number for {name:?}; to prefer a value, write it like {name}=VALUE"
-            )));
+            );
+            return Err(FieldProblem::Invalid(cause).of("prefer").into());
         }
     }
     let alternatives = request.alternatives.unwrap_or(2);
@@ -210,7 +220,7 @@ fn answer(
         };
     let listed = |build| items(catalogue, &problem, target, &with, build);
     if catalogue.is_product(catalogue.group(target)) && !with.contains(&target) {
-        notes.push(format!("{name} itself is not in the total; add it with --with"));
+        notes.push(format!("{name} itself is not in the total; add it with `with`"));
     }
     let gap = solution.best.gap.map(|gap| {
         let (amount, words) = match gap {
@@ -240,10 +250,8 @@ fn answer(
 fn chosen_part(catalogue: &Catalogue, name: &str, notes: &mut Vec<String>) -> Result<Node, Error> {
     let part = catalogue.find(name, Prefer::Product)?;
     if !catalogue.is_product(catalogue.group(part)) {
-        return Err(Error::Refused(format!(
-            "{} is not a product, and --with takes products",
-            catalogue.describe(part)
-        )));
+        let cause = format!("{} is not a product", catalogue.describe(part));
+        return Err(FieldProblem::Invalid(cause).of("with").into());
     }
     let part = match catalogue.variants(part) {
         [] => part,

@@ -40,6 +40,9 @@ pub enum Error {
     /// A field of the request is missing or has a value that cannot be used.
     #[error(transparent)]
     Field(#[from] FieldError),
+    /// A compatibility rule of the catalogue is faulty, as this says.
+    #[error("no build can be trusted until this is mended: {0}")]
+    Rule(String),
     /// The request cannot be met as it stands.
     #[error("{0}")]
     Refused(String),

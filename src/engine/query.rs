@@ -7,6 +7,7 @@ use oxigraph::model::{Literal, NamedNode, Term, Variable};
 
 use super::{Engine, Error};
 use crate::data::catalogue::{Catalogue, Prefer};
+use crate::data::field::FieldProblem;
 use crate::data::rdf::Index;
 use crate::data::rdf::vocab::xsd;
 use crate::engine::view::View;
@@ -85,8 +86,9 @@ impl Engine {
 
     /// Writes the catalogue, with the derived edges that the built-in queries read.
     pub fn export(&self, format: ExportFormat, mut out: impl Write) -> Result<(), Error> {
-        let ((), mut written) = self
-            .read_settled(|view| spooled(|out| Ok(export::write(view.settled(), format, out)?)))?;
+        let ((), mut written) = self.read_settled(|view| {
+            spooled(|out| Ok(export::write(&view.unedited().catalogue, format, out)?))
+        })?;
         io::copy(&mut written, &mut out)?;
         Ok(())
     }
@@ -100,9 +102,13 @@ fn require_start(name: &str, bindings: &[(Variable, Term)]) -> Result<(), Error>
         _ => &["a"],
     };
     match needed.iter().find(|needed| bindings.iter().all(|bound| bound.0.as_str() != **needed)) {
-        Some(missing) => Err(Error::Refused(format!("the query {name} needs --bind {missing}=ID"))),
+        Some(missing) => Err(unbindable(format!("the query {name} needs {missing}=ID"))),
         None => Ok(()),
     }
+}
+
+fn unbindable(cause: String) -> Error {
+    FieldProblem::Invalid(cause).of("bind").into()
 }
 
 fn binding(
@@ -117,17 +123,15 @@ fn binding(
             && !query[at + name.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
     };
     let variable = Variable::new(name).ok().filter(|_| query.match_indices(name).any(is_named_at));
-    let variable = variable
-        .ok_or_else(|| Error::Refused(format!("the query has no variable ?{name} to bind")))?;
+    let variable =
+        variable.ok_or_else(|| unbindable(format!("the query has no variable ?{name}")))?;
     let number = || {
         let datatype = if value.contains('.') { xsd::DECIMAL } else { xsd::INTEGER };
         let number = Literal::new_typed_literal(value, NamedNode::new_unchecked(datatype));
         value.parse::<oxsdatatypes::Decimal>().ok().map(|_| Term::from(number))
     };
     let term = if value.starts_with(['<', '"']) {
-        value
-            .parse()
-            .map_err(|error| Error::Refused(format!("cannot bind ?{name} to {value}: {error}")))?
+        value.parse().map_err(|error| unbindable(format!("?{name} cannot be {value}: {error}")))?
     } else if let Some(number) =
         number().filter(|_| name == "k" || catalogue.candidates(value, Prefer::Class).is_empty())
     {

@@ -1,6 +1,7 @@
 //! `simulate`: the files of a made-up shop. It needs no [`Engine`](super::Engine).
 
 use super::Error;
+use crate::data::field::FieldProblem;
 use crate::engine::simulator::{BUILT_IN, Patterns, Simulator};
 use crate::ingest::import::Input;
 
@@ -42,16 +43,14 @@ impl Simulation {
 
     /// Draws a shop from weighted patterns.
     pub fn new(request: &SimulateRequest) -> Result<Self, Error> {
-        const MOST: usize = 10_000_000;
-        let count = |what: &str, asked: usize, least: usize| match (least..=MOST).contains(&asked) {
+        const MAX: usize = 10_000_000;
+        let count = |field, asked: usize, min: usize| match (min..=MAX).contains(&asked) {
             true => Ok(asked),
-            false => {
-                Err(Error::Refused(format!("--{what} must be from {least} to {MOST}, not {asked}")))
-            }
+            false => Err(FieldProblem::OutOfRange { min: min as u64, max: MAX as u64 }.of(field)),
         };
         let products = count("products", request.products.unwrap_or(180), 1)?;
         let customers = count("customers", request.customers.unwrap_or(300), 1)?;
-        let orders = count("orders", request.orders.unwrap_or((3 * customers).min(MOST)), 0)?;
+        let orders = count("orders", request.orders.unwrap_or((3 * customers).min(MAX)), 0)?;
         let built_in =
             Input::Bytes { name: "patterns.csv".into(), bytes: BUILT_IN.as_bytes().into() };
         let patterns = Patterns::read(request.patterns.as_ref().unwrap_or(&built_in))?;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::Error;
 use crate::algorithms::encode::{WeightError, Weights};
 use crate::data::catalogue::Catalogue;
+use crate::data::field::FieldProblem;
 use crate::data::wire;
 
 /// How much attributes count. Each has weight 1 unless it is named here.
@@ -22,6 +23,7 @@ pub struct Weighting {
     pub weights: Vec<(String, f64)>,
 }
 
+#[cfg(feature = "cli")]
 fn named_weight(text: &str) -> Result<(String, f64), &'static str> {
     let parse =
         |(name, weight): (&str, &str)| Some((name.trim().into(), weight.trim().parse().ok()?));
@@ -43,7 +45,9 @@ impl Weighting {
     pub(super) fn look_up(&self, catalogue: &Catalogue) -> Result<Weights, Error> {
         Weights::named(catalogue, &self.weights).map_err(|error| match error {
             WeightError::Unknown(unknown) => unknown.into(),
-            WeightError::OutOfRange(_) => Error::refused(error),
+            WeightError::OutOfRange(_) => {
+                FieldProblem::Invalid(error.to_string()).of("weights").into()
+            }
         })
     }
 }

@@ -32,7 +32,7 @@ fn the_built_in_queries_take_bindings() {
     let both = csv(&shop, &["recommend", "--bind", "basket=B1", "--bind", "basket=N1"]);
     assert_has(&both, &["product:T1,Salted butter,3", ",0,1\n", "product:K1"]);
     assert!(!both.contains("N3"), "sold out: {both}");
-    assert_has(&shop.error(&["query", "degree", "--bind", "a=burger"]), &["--bind b=ID"]);
+    assert_has(&shop.error(&["query", "degree", "--bind", "a=burger"]), &["--bind", "needs b=ID"]);
     assert_has(&shop.error(&["query", "degre"]), &["complements"]);
 }
 

@@ -12,7 +12,7 @@ use crate::data::columns::Lists;
 
 /// Silhouettes are exact up to this many points, and from a sample of half as many beyond.
 const EXACT_SILHOUETTE: usize = 20_000;
-const DEFAULT_MOST: usize = 12;
+const DEFAULT_MAX_K: usize = 12;
 
 /// Points divided into clusters.
 pub struct Clustering {
@@ -127,7 +127,7 @@ impl Clustering {
 }
 
 fn feasible(points: &Points, asked: Option<KRange>) -> Result<KRange, ClusterError> {
-    let distinct = points.distinct(asked.map_or(DEFAULT_MOST, |range| range.most));
+    let distinct = points.distinct(asked.map_or(DEFAULT_MAX_K, |range| range.most));
     match asked.map_or(distinct.min(2), |range| range.least) {
         k if k > distinct => Err(ClusterError::TooFew { k, distinct }),
         least => Ok(KRange { least, most: distinct }),

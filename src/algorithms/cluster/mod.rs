@@ -18,7 +18,7 @@ mod tree;
 
 pub use chart::{Chart, Scene};
 pub use choose::{Clustering, Silhouettes};
-pub use points::Points;
+pub use points::{Points, Stopped};
 pub use settings::{ClusterError, ClusterIndex, KRange, Linkage, Method, Settings};
 pub use space::Space;
 

@@ -1,7 +1,8 @@
 //! The points to be clustered: dense columns, and a sparse tail for rare words.
 
 use std::hash::{Hash, Hasher};
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
@@ -22,7 +23,12 @@ pub struct Points {
     origin: Vec<f64>,
     scale: f64,
     tiles: Vec<Lanes>,
+    /// Once it is raised, work on the points unwinds with [`Stopped`].
+    pub stop: Option<Arc<AtomicBool>>,
 }
+
+/// The payload of the unwinding that ends a clustering early.
+pub struct Stopped;
 
 impl Points {
     /// `tail` has a row for each row of `dense`, or none. Every value must be finite.
@@ -53,9 +59,9 @@ impl Points {
         let tail = if tail_width == 0 { Lists::default() } else { tail };
         let norm = |row: &[Entry]| row.iter().map(|entry| f64::from(entry.value).powi(2)).sum();
         let tail_norms = tail.iter().map(norm).collect();
-        let (postings, tiles) = Default::default();
+        let (postings, tiles, stop) = Default::default();
         let mut points =
-            Self { dense, tail, tail_norms, tail_width, postings, origin, scale, tiles };
+            Self { dense, tail, tail_norms, tail_width, postings, origin, scale, tiles, stop };
         let mut tiles = vec![Lanes::ZERO; points.tile_count() * points.width()];
         let fill = |(at, tile): (usize, &mut [Lanes])| {
             for (lane, row) in points.rows_of(at).enumerate() {
@@ -73,7 +79,14 @@ impl Points {
         let values = rows.iter().map(|&row| self.row(row)).collect::<Vec<_>>().concat();
         let dense = Array2::from_shape_vec((rows.len(), self.width()), values).expect("whole rows");
         let tail = rows.iter().map(|&row| self.tail(row).iter().copied()).collect();
-        Self::in_frame(dense, tail, self.tail_width, self.origin.clone(), self.scale)
+        let some = Self::in_frame(dense, tail, self.tail_width, self.origin.clone(), self.scale);
+        Self { stop: self.stop.clone(), ..some }
+    }
+
+    pub(super) fn stop_if_asked(&self) {
+        if self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+            std::panic::resume_unwind(Box::new(Stopped));
+        }
     }
 
     /// The number of points.

@@ -3,16 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::Points;
 
 /// A way to cluster.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// k-means.
@@ -35,9 +32,8 @@ impl fmt::Display for Method {
 }
 
 /// The distance between two clusters, for AGNES.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Linkage {
     /// By the rise in inertia.
@@ -52,9 +48,8 @@ pub enum Linkage {
 }
 
 /// The measure by which k is chosen.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum ClusterIndex {
     /// How much nearer points are to their own cluster than to the next.
@@ -79,7 +74,7 @@ pub struct KRange {
 }
 
 /// Each k in a range is a clustering of its own.
-const WIDEST_RANGE: usize = 200;
+const MAX_RANGE: usize = 200;
 
 impl KRange {
     /// From `least` to `most`.
@@ -172,7 +167,7 @@ impl Settings {
         match count {
             0 => Err(ClusterError::NoProducts),
             _ if count > limit => Err(ClusterError::TooMany { method: self.method, count, limit }),
-            _ if tried >= WIDEST_RANGE => Err(ClusterError::WideRange),
+            _ if tried >= MAX_RANGE => Err(ClusterError::WideRange),
             _ => Ok(()),
         }
     }
@@ -189,7 +184,7 @@ pub enum ClusterError {
     #[error("k must be a whole number from 1 up, or a rising range such as 2..12, not {0:?}")]
     BadK(String),
     /// Too many values of k.
-    #[error("a range may hold at most {WIDEST_RANGE} values of k; narrow it")]
+    #[error("a range may hold at most {MAX_RANGE} values of k; narrow it")]
     WideRange,
     /// More clusters were asked for than there are different products.
     #[error(
@@ -218,4 +213,7 @@ pub enum ClusterError {
     /// A linkage was given to a method that has none.
     #[error("a linkage belongs to the method agnes, not to {0}")]
     StrayLinkage(Method),
+    /// The caller asked it to stop.
+    #[error("the clustering was stopped")]
+    Stopped,
 }

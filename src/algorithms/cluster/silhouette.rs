@@ -24,6 +24,7 @@ pub fn widths(points: &Points, labellings: &[Vec<u32>]) -> Vec<Vec<f64>> {
     let probes: Vec<_> = order.iter().flat_map(|&row| points.framed(points.row(row))).collect();
 
     let of_tile = |tails: &mut Vec<Lanes>, tile: usize| {
+        points.stop_if_asked();
         tail_distances(points, tile, tails);
         let blank = Totals([0.0; TILE]);
         let mut totals: Vec<_> = sizes.iter().map(|sizes| vec![blank; sizes.len()]).collect();

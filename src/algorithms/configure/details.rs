@@ -4,14 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::restriction::need_restrictions;
-use super::rules::Fault;
-use super::source::{described, instances, named};
+use super::source::{Fault, described, instances, named};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::rdf::iri;
 use crate::data::rdf::vocab::gw;
 
 /// As in `ontology/shapes.ttl`.
-const MOST: u32 = 9999;
+const MAX_QUANTITY: u32 = 9999;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Detail {
@@ -35,7 +34,7 @@ impl Details {
                 && let Some((from, to)) =
                     catalogue.node_of(restriction.owner).zip(catalogue.node_of(filler))
             {
-                let quantity = details.of(from, to).quantity.max(count.min(MOST));
+                let quantity = details.of(from, to).quantity.max(count.min(MAX_QUANTITY));
                 details.by_need.insert((from, to), Detail { quantity, met_by: Vec::new() });
             }
         }
@@ -55,10 +54,13 @@ impl Details {
             };
             let stated =
                 graph.objects(need, gw::QUANTITY).next().map_or("1", |count| catalogue.text(count));
-            let quantity = stated.trim().parse().ok().filter(|count| (1..=MOST).contains(count));
+            let quantity =
+                stated.trim().parse().ok().filter(|count| (1..=MAX_QUANTITY).contains(count));
             if quantity.is_none() {
                 fault(
-                    format!("has the quantity {stated}; write a whole number from 1 to {MOST}"),
+                    format!(
+                        "has the quantity {stated}; write a whole number from 1 to {MAX_QUANTITY}"
+                    ),
                     true,
                 );
             }

@@ -9,7 +9,7 @@ const LISTED: usize = 3;
 
 pub fn explain(catalogue: &Catalogue, problem: &Problem, goal: Goal, miss: Miss) -> String {
     if miss == Miss::Cut {
-        return "the search was cut short before it found a build or ruled one out; choose some parts with --with, or raise --time-limit".into();
+        return "the search was cut short before it found a build or ruled one out; choose some parts with `with`, or raise `time_limit`".into();
     }
     let free = Goal { aim: Aim::Cheapest, budget: None, ..goal };
     if let Some(budget) = goal.budget {
@@ -46,7 +46,7 @@ pub fn explain(catalogue: &Catalogue, problem: &Problem, goal: Goal, miss: Miss)
         }
     }
     if (goal.is_late)() {
-        return "there is no build, and the time limit came before the cause was found; raise --time-limit".into();
+        return "there is no build, and the time limit came before the cause was found; raise `time_limit`".into();
     }
     let chosen = || problem.fixed.iter().map(|pick| problem.part(pick.part));
     let names = Vec::from_iter(chosen().map(|part| catalogue.name(part.node)));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::source::{described, instances};
+use super::source::{Fault, described, instances};
 use super::{Details, Source};
 use crate::algorithms::encode::Quantity;
 use crate::data::catalogue::{Catalogue, LookupError, Node, Prefer, attribute_key};
@@ -51,18 +51,6 @@ impl Rule {
     pub fn text(&self) -> String {
         self.words.join(" ")
     }
-}
-
-/// A rule, or a need's details, that cannot be used as meant.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fault {
-    /// Of the statement that declares it.
-    pub position: usize,
-    /// The name or id that is at fault.
-    pub name: String,
-    pub message: String,
-    /// Whether it had to be left out, so that a build could break it unnoticed.
-    pub is_fatal: bool,
 }
 
 persisted! {

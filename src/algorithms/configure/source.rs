@@ -176,3 +176,15 @@ pub fn instances(catalogue: &Catalogue, class: &str) -> Vec<(usize, TermId)> {
         .filter(|found| seen.insert(found.1))
         .collect()
 }
+
+/// A rule, or a need's details, that cannot be used as meant.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Fault {
+    /// Of the statement that declares it.
+    pub position: usize,
+    /// The name or id that is at fault.
+    pub name: String,
+    pub message: String,
+    /// Whether it had to be left out, so that a build could break it unnoticed.
+    pub is_fatal: bool,
+}

@@ -1,15 +1,16 @@
-//! An immutable array, owned or mapped.
+//! An immutable array, owned or in a part's file.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::part::{PartFile, PartReader, PartWriter, Persist};
+use super::blocks::Blocks;
+use super::part::{PartReader, PartWriter, Persist, element};
 
 /// An immutable array that is cheap to clone.
 ///
-/// A mapped column verifies each block of its file on first touch, so reading a few values
+/// A stored column verifies each block of its file on first touch, so reading a few values
 /// costs the same at any size. Call [`Column::all`] once outside a hot loop.
 #[derive(Clone)]
 pub struct Column<T> {
@@ -20,7 +21,7 @@ pub struct Column<T> {
 #[derive(Clone)]
 enum Storage<T> {
     Owned(Arc<Vec<T>>),
-    Mapped { file: Arc<PartFile>, start: usize },
+    Stored { file: Arc<Blocks>, start: usize },
 }
 
 impl<T: Pod> Column<T> {
@@ -41,7 +42,7 @@ impl<T: Pod> Column<T> {
     pub fn slice(&self, range: Range<usize>) -> &[T] {
         match &self.storage {
             Storage::Owned(values) => &values[range],
-            Storage::Mapped { file, start } => {
+            Storage::Stored { file, start } => {
                 assert!(range.end <= self.len, "index past the end of a column");
                 let size = size_of::<T>();
                 let bytes = start + range.start * size..start + range.end * size;
@@ -75,14 +76,16 @@ impl<T> FromIterator<T> for Column<T> {
 
 impl<T: Pod> Persist for Column<T> {
     fn write<'a>(&'a self, part: &mut PartWriter<'a>) {
+        part.layout(&element::<T>());
         part.section(bytemuck::cast_slice(self.all()));
     }
 
     fn read(part: &mut PartReader) -> Option<Self> {
+        part.layout(&element::<T>());
         let (file, bytes) = part.section()?;
         bytes.len().is_multiple_of(size_of::<T>()).then(|| Self {
             len: bytes.len() / size_of::<T>(),
-            storage: Storage::Mapped { file, start: bytes.start },
+            storage: Storage::Stored { file, start: bytes.start },
         })
     }
 }

@@ -3,11 +3,13 @@
 //! A structure made of these is declared with [`persisted!`] and can then be saved as one
 //! [part](part) and opened again in constant time.
 
+mod blocks;
 mod column;
 mod dictionary;
 mod lists;
 pub mod part;
 
+pub use blocks::map_snapshots;
 pub use column::Column;
 pub use dictionary::{Dictionary, Interner};
 pub use lists::{Lists, ListsBuilder, PatchedLists};

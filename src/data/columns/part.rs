@@ -4,30 +4,27 @@
 //! sections, each padded to 64 bytes | block checksums | (start, end) of each section | footer
 //! ```
 //!
-//! Opening checks only the table. A block is checked when first read; accessors cannot fail, so
+//! Opening reads only what follows the sections. A block is checked when first read; accessors cannot fail, so
 //! a mismatch unwinds with [`Damaged`], which the engine catches to rebuild the part and retry.
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::{Deref, Range};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::{Pod, Zeroable};
-use memmap2::Mmap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-const BLOCK: usize = 16 * 1024;
+pub use super::blocks::Damaged;
+use super::blocks::{BLOCK, Blocks};
+
 const ALIGNMENT: usize = 64;
 /// Also tells apart a file from a machine of the other byte order.
 const MAGIC: u64 = u64::from_be_bytes(*b"goeswith");
-
-/// The payload of the unwinding that a failed block checksum starts.
-pub struct Damaged(pub PathBuf);
 
 /// Something that can be saved as sections of a part. Implement it with [`persisted!`].
 pub trait Persist: Sized {
@@ -70,6 +67,11 @@ struct Footer {
     table_hash: u64,
     layout_hash: u64,
     magic: u64,
+}
+
+/// What tells apart arrays of different elements, also where an alias or a constant hides the change.
+pub(super) fn element<T>() -> String {
+    format!("{} {}", std::any::type_name::<T>(), size_of::<T>())
 }
 
 /// Collects the sections of a part.
@@ -149,44 +151,15 @@ impl<W: Write> BlockWriter<W> {
     }
 }
 
-/// A mapped part, and which of its blocks are known to be sound.
-pub struct PartFile {
-    path: PathBuf,
-    map: Mmap,
-    data_len: usize,
-    sound: Vec<AtomicBool>,
-}
-
-impl PartFile {
-    #[inline]
-    pub(super) fn verified(&self, bytes: Range<usize>) -> &[u8] {
-        for block in bytes.start / BLOCK..bytes.end.div_ceil(BLOCK) {
-            if !self.sound[block].load(Ordering::Relaxed) && !self.verify(block) {
-                std::panic::resume_unwind(Box::new(Damaged(self.path.clone())));
-            }
-        }
-        &self.map[bytes]
-    }
-
-    #[cold]
-    fn verify(&self, block: usize) -> bool {
-        let bytes = &self.map[block * BLOCK..self.data_len.min((block + 1) * BLOCK)];
-        let checksum = &self.map[self.data_len + block * 8..][..8];
-        let sound = xxh3_64(bytes).to_ne_bytes() == checksum;
-        self.sound[block].store(sound, Ordering::Relaxed);
-        sound
-    }
-}
-
 /// Hands out the sections of a part in the order they were written.
 pub struct PartReader {
-    file: Arc<PartFile>,
+    file: Arc<Blocks>,
     sections: std::vec::IntoIter<Range<usize>>,
     layout: Xxh3Default,
 }
 
 impl PartReader {
-    pub(super) fn section(&mut self) -> Option<(Arc<PartFile>, Range<usize>)> {
+    pub(super) fn section(&mut self) -> Option<(Arc<Blocks>, Range<usize>)> {
         Some((Arc::clone(&self.file), self.sections.next()?))
     }
 
@@ -197,27 +170,25 @@ impl PartReader {
 
 /// Opens a part; `None` when it is missing, cut short or of another layout.
 pub fn open<T: Persist>(path: &Path) -> Option<T> {
-    // SAFETY: parts are written under a temporary name and renamed, never changed in place.
-    let map = unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?;
-    let (rest, footer) = map.split_at_checked(map.len().checked_sub(size_of::<Footer>())?)?;
-    let footer: Footer = bytemuck::pod_read_unaligned(footer);
-    let data_len = usize::try_from(footer.data_len).ok()?;
-    let blocks = data_len.div_ceil(BLOCK);
-    let table = rest.get(data_len.checked_add(blocks * 8)?..)?;
-    if footer.magic != MAGIC || xxh3_64(table) != footer.table_hash {
+    let mut file = File::open(path).ok()?;
+    let mut footer = Footer::zeroed();
+    let end = file.seek(SeekFrom::End(-(size_of::<Footer>() as i64))).ok()?;
+    file.read_exact(bytemuck::bytes_of_mut(&mut footer)).ok()?;
+    let blocks = footer.data_len.div_ceil(BLOCK as u64);
+    let words = footer.section_count.checked_mul(2)?.checked_add(blocks)?;
+    if footer.magic != MAGIC || end.checked_sub(footer.data_len) != words.checked_mul(8) {
         return None;
     }
-    let sections: Vec<_> = bytemuck::try_cast_slice::<u8, [u64; 2]>(table)
-        .ok()?
-        .iter()
-        .map(|&[start, end]| start as usize..end as usize)
-        .collect();
-    if sections.len() as u64 != footer.section_count {
+    let mut checksums = vec![0u64; usize::try_from(words).ok()?];
+    file.seek(SeekFrom::Start(footer.data_len)).ok()?;
+    file.read_exact(bytemuck::cast_slice_mut(&mut checksums)).ok()?;
+    let table = checksums.split_off(blocks as usize);
+    if xxh3_64(bytemuck::cast_slice(&table)) != footer.table_hash {
         return None;
     }
-    let sound = (0..blocks).map(|_| AtomicBool::new(false)).collect();
+    let sections = Vec::from_iter(table.chunks(2).map(|ends| ends[0] as usize..ends[1] as usize));
     let mut part = PartReader {
-        file: Arc::new(PartFile { path: path.into(), map, data_len, sound }),
+        file: Blocks::new(path, file, usize::try_from(footer.data_len).ok()?, checksums)?.into(),
         sections: sections.into_iter(),
         layout: Xxh3Default::new(),
     };
@@ -244,8 +215,37 @@ impl<T: Serialize + DeserializeOwned> Persist for Json<T> {
 
     fn read(part: &mut PartReader) -> Option<Self> {
         let (file, bytes) = part.section()?;
-        let mut blocks = bytes.start / BLOCK..bytes.end.div_ceil(BLOCK);
-        blocks.all(|block| file.verify(block)).then_some(())?;
-        serde_json::from_slice(&file.map[bytes]).ok().map(Self)
+        serde_json::from_slice(file.get(bytes)?).ok().map(Self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::columns::Column;
+
+    fn saved(values: &Column<u64>) -> tempfile::NamedTempFile {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        save(values, file.as_file()).unwrap();
+        file
+    }
+
+    #[test]
+    fn a_column_of_another_width_is_not_accepted() {
+        let file = saved(&(0..8).collect());
+        assert_eq!(open::<Column<u64>>(file.path()).unwrap().get(7), 7);
+        assert!(open::<Column<u32>>(file.path()).is_none());
+        assert!(open::<Column<f64>>(file.path()).is_none());
+    }
+
+    #[test]
+    fn a_file_that_is_cut_short_changes_no_value_that_was_read() {
+        let file = saved(&(0..10_000).collect());
+        let column: Column<u64> = open(file.path()).unwrap();
+        assert_eq!(column.get(5), 5);
+        file.as_file().set_len(0).unwrap();
+        assert_eq!(column.get(6), 6);
+        let unread = std::panic::catch_unwind(|| column.get(9_999));
+        assert!(unread.unwrap_err().is::<Damaged>());
     }
 }

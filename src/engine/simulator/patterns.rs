@@ -36,7 +36,7 @@ impl Patterns {
         let [segment, weight, category, price] = COLUMNS.map(|c| keys.iter().position(|k| k == c));
         if segment.is_none() || price.is_none() || rows.is_empty() {
             let cause = "patterns need the columns segment and price, and at least one row; \
-                         `simulate --show-patterns` prints an example";
+                         the built-in ones, which `show_patterns` gives, are an example";
             return Err(fault(None, cause.into()));
         }
         if let Some(made) = keys.iter().find(|key| MADE.contains(&key.as_str())) {

@@ -11,7 +11,7 @@ use crate::data::rdf::{Graph, TermId};
 
 /// Cutting a cause down costs a run for each axiom in it, so it is done for only so many axioms.
 const AXIOMS_TO_TRY: usize = 5_000;
-const LONGEST_CAUSE_TO_CUT: usize = 200;
+const MAX_CAUSE_TO_CUT: usize = 200;
 const STEPS_PER_TRY: usize = 100_000;
 
 /// An individual that cannot exist, or a class that can have no member.
@@ -64,7 +64,7 @@ pub fn audit(graph: &Graph, resolve: &dyn Fn(TermId) -> TermId, allowance: usize
         let Some(&(clash, proof)) = saturation.clashes.get(&thing) else { continue };
         let used = saturation.proofs.axioms(proof).into_iter();
         let mut cause: Vec<Stated> = used.map(|at| axioms[at].clone()).collect();
-        if cause.len() <= tries.min(LONGEST_CAUSE_TO_CUT) {
+        if cause.len() <= tries.min(MAX_CAUSE_TO_CUT) {
             tries -= cause.len();
             cut_down(concepts, &mut cause, class);
         }

@@ -6,12 +6,12 @@ use crate::data::rdf::vocab::{rdf, xsd};
 use crate::data::rdf::{Graph, Statement, TermId, iri};
 
 /// Anonymous parts past this number are written as "…".
-const MOST_PARTS: usize = 40;
+const MAX_PARTS: usize = 40;
 
 /// The axiom that the statement at `position` states.
 pub fn axiom_text(graph: &Graph, position: usize) -> String {
     let Statement { subject, predicate, object, .. } = graph.statement(position);
-    let mut writer = Writer { graph, parts_left: MOST_PARTS };
+    let mut writer = Writer { graph, parts_left: MAX_PARTS };
     let word = writer.word(predicate);
     let mut value_of = |word| writer.value(subject, word).map(|value| writer.term(value));
     match &*word {
@@ -42,7 +42,7 @@ pub fn axiom_text(graph: &Graph, position: usize) -> String {
 
 /// A name, a literal or a class expression.
 pub fn term_text(graph: &Graph, term: TermId) -> String {
-    Writer { graph, parts_left: MOST_PARTS }.term(term)
+    Writer { graph, parts_left: MAX_PARTS }.term(term)
 }
 
 struct Writer<'a> {
@@ -62,8 +62,8 @@ impl Writer<'_> {
 
     fn list(&mut self, head: TermId, separator: &str) -> String {
         let members = self.graph.list(head);
-        let mut shown: Vec<_> = members.iter().take(MOST_PARTS).map(|&it| self.term(it)).collect();
-        shown.extend((members.len() > MOST_PARTS).then(|| "…".into()));
+        let mut shown: Vec<_> = members.iter().take(MAX_PARTS).map(|&it| self.term(it)).collect();
+        shown.extend((members.len() > MAX_PARTS).then(|| "…".into()));
         shown.join(separator)
     }
 

@@ -9,7 +9,7 @@ use crate::data::rdf::vocab::{owl, rdf, rdfs};
 use crate::data::rdf::{Graph, Statement, TermId};
 
 /// Deeper expressions, which includes those that contain themselves, are not reasoned over.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 const RDFS_WORDS: &str = "subClassOf subPropertyOf domain range";
 const OWL_WORDS: &str = "Thing Nothing equivalentClass disjointWith disjointUnionOf \
@@ -269,7 +269,7 @@ impl<'a> Reader<'a> {
         }
         // An expression that contains itself meets this stand-in there.
         self.known.insert(term, Concept(term.0));
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             self.skipped.insert("expressions nested more than 64 deep");
             return Concept(term.0);
         }

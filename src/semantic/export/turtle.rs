@@ -19,7 +19,7 @@ use crate::data::columns::Lists;
 use crate::data::rdf::{TermId, Terms, Triple, vocab};
 
 /// Above this many triples, a piece is written a triple a line.
-const LARGEST_PIECE: usize = 1000;
+const MAX_PIECE: usize = 1000;
 const PIECES_AT_ONCE: usize = 4096;
 
 pub fn write(terms: &Terms, triples: &[Triple], mut out: impl Write) -> io::Result<()> {
@@ -41,7 +41,7 @@ pub fn write(terms: &Terms, triples: &[Triple], mut out: impl Write) -> io::Resu
     let header = pretty(terms, &[], &config)?;
     out.write_all(&header)?;
     for batch in pieces.chunks(PIECES_AT_ONCE) {
-        let spell = |piece: &&[Triple]| match piece.len() > LARGEST_PIECE {
+        let spell = |piece: &&[Triple]| match piece.len() > MAX_PIECE {
             true => Ok(plain(terms, piece).into_bytes()),
             false => Ok(pretty(terms, piece, &config)?.split_off(header.len())),
         };

@@ -17,7 +17,7 @@ use spargebra::term::GroundTerm;
 use spargebra::{Query, SparqlParser};
 
 pub use bind::{bind, operands};
-pub use dataset::{Dataset, Held};
+pub use dataset::{Dataset, Extended, Extension, Held, Pattern, Quad};
 pub use results::ResultFormat;
 
 use crate::data::catalogue::Catalogue;
@@ -188,7 +188,8 @@ impl<'a> Endpoint<'a> {
             })?;
             bind(&mut query, variable, &ground);
         }
-        let dataset = paths::WithPaths::new(self.dataset, &mut query);
+        let dataset =
+            Extended(self.dataset, paths::Paths::take_from(&mut query, self.dataset.terms));
         Ok(self.evaluator.prepare(&query).execute(dataset)?)
     }
 }

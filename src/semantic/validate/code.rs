@@ -1,6 +1,6 @@
 //! The stable codes of findings. `docs/validation.md` has an entry for each.
 
-use super::Severity;
+use super::{Finding, Severity};
 
 /// A kind of finding.
 #[derive(Clone, Copy, Debug)]
@@ -55,5 +55,12 @@ codes! {
     MIXED_TYPES "mixed-types" Warning "Write a number, or leave the value out.",
     UNFINISHED_REASONING "unfinished-reasoning" Warning "Validate the ontology in parts.",
     UNUSED_SHAPE "unused-shape" Warning "Check the shape's target, and its namespace, against the data.",
-    NO_SHAPES "no-shapes" Warning "Give --shapes a file of shapes that have targets.",
+    NO_SHAPES "no-shapes" Warning "Give `shapes` a file of shapes that have targets.",
+}
+
+impl Finding {
+    /// How to mend findings of this code.
+    pub fn remedy(&self) -> &'static str {
+        Code::ALL.iter().find(|code| code.name == self.code).map_or("", |code| code.remedy)
+    }
 }

@@ -96,11 +96,6 @@ impl Finding {
     pub fn place(&self) -> String {
         place(self.file.as_deref(), self.line)
     }
-
-    /// How to mend findings of this code.
-    pub fn remedy(&self) -> &'static str {
-        super::Code::ALL.iter().find(|code| code.name == self.code).map_or("", |code| code.remedy)
-    }
 }
 
 impl Cause {

@@ -8,31 +8,18 @@ mod owl;
 mod report;
 mod shacl;
 mod shapes;
+mod spelling;
 
 use std::time::Duration;
 
 pub use code::Code;
 pub use finding::{Cause, Finding, Severity};
-pub use report::{Checked, Coverage, Validation};
+pub use report::{Checked, Checks, Coverage, Validation};
 pub use shacl::ShapeError;
 
 use crate::data::catalogue::Catalogue;
 use crate::data::rdf::Document;
 use collect::Findings;
-
-/// A family of checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
-pub enum Checks {
-    /// The hierarchy, needs, ids, codes, values and rules
-    #[cfg_attr(feature = "cli", value(alias = "catalog"))]
-    Catalogue,
-    /// Inconsistency and unsatisfiable classes
-    Owl,
-    /// SHACL shapes
-    Shacl,
-}
 
 /// Runs the families in `checks`, or all if it is empty. `shapes` are files with their names.
 pub fn run(

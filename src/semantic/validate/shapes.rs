@@ -1,6 +1,7 @@
 //! Runs the user's shapes and the built-in ones, and words their results as findings.
 
 use std::fmt::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use oxigraph::model::{GraphNameRef, Term, TermRef};
@@ -8,7 +9,8 @@ use oxigraph::model::{GraphNameRef, Term, TermRef};
 use super::collect::{self, Findings};
 use super::finding::ShaclResult;
 use super::shacl::{self, Outcome, Path, ShapeError, ShapesGraph, Violation, short};
-use super::{Checked, Finding, Severity, checks, code};
+use super::spelling::misspelling;
+use super::{Checked, Finding, Severity, code};
 use crate::data::rdf::vocab::gw;
 use crate::data::rdf::{Document, Index, TermId, iri};
 use crate::ingest::normalise;
@@ -29,11 +31,11 @@ pub fn check(
     time_limit: Option<Duration>,
 ) -> Result<(), ShapeError> {
     let (catalogue, graph) = (findings.catalogue, findings.graph);
-    let shapes = if files.is_empty() {
+    let shapes = Arc::new(if files.is_empty() {
         ShapesGraph::within(graph.clone())
     } else {
         ShapesGraph::beside(&graph.terms, files)
-    };
+    });
     let on_shapes = |code, term: TermId, position: Option<usize>, message| {
         let (file, line) = collect::place(&shapes.graph, position);
         Finding {
@@ -47,7 +49,7 @@ pub fn check(
         let mut seen = rustc_hash::FxHashSet::default();
         for (position, said) in shapes.graph.statements().iter().enumerate() {
             for term in said.triple().into_iter().filter(|&term| seen.insert(term)) {
-                let slip = shapes.terms().as_iri(term).and_then(checks::misspelling);
+                let slip = shapes.terms().as_iri(term).and_then(misspelling);
                 findings.list.extend(
                     slip.map(|message| {
                         on_shapes(code::UNKNOWN_TERM, term, Some(position), message)
@@ -64,7 +66,8 @@ pub fn check(
         });
         let data = Index::new(graph.terms.len(), quads.iter().copied());
         drop(quads);
-        let outcome = shacl::validate(&shapes, &data, time_limit.unwrap_or(default_limit(&data)))?;
+        let time_limit = time_limit.unwrap_or(default_limit(&data));
+        let outcome = shacl::validate(&shapes, data, time_limit)?;
         (checked.shapes, checked.nodes) = (outcome.shapes.len(), outcome.nodes);
         for violation in &outcome.violations {
             word(findings, &shapes, &outcome, violation);
@@ -116,8 +119,8 @@ pub fn check_vocabulary(findings: &mut Findings) {
             0,
         );
     }
-    let shapes = ShapesGraph::beside(&graph.terms, &[("shapes.ttl", &document)]);
-    let outcome = shacl::validate(&shapes, &data, Duration::from_secs(3600))
+    let shapes = Arc::new(ShapesGraph::beside(&graph.terms, &[("shapes.ttl", &document)]));
+    let outcome = shacl::validate(&shapes, data, Duration::from_secs(3600))
         .expect("the built-in shapes are sound");
     for violation in &outcome.violations {
         let finding = word(findings, &shapes, &outcome, violation);

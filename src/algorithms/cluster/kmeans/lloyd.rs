@@ -86,6 +86,7 @@ impl<'a> Fit<'a> {
 
     /// Gives each point to its nearest centre, keeps `sums` in step, and tells whether any moved.
     pub fn assign(&mut self, mut sums: Option<&mut Sums>) -> bool {
+        self.points.stop_if_asked();
         let (points, k, keeps_sums) = (self.points, self.centres.len(), sums.is_some());
         let (probes, span) = (Probes::new(points, &self.centres), tiles_per_task(points, k));
         let task = |(task, tiles): (usize, &mut [Nearest])| {

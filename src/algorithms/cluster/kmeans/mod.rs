@@ -22,17 +22,17 @@ const EXACT: usize = 20_000;
 const SETTLED: f64 = 1e-4;
 /// While searching, a rough minimum tells a good set of centres from a bad one.
 const ROUGH: f64 = 2e-3;
-const MOST_ROUNDS: usize = 500;
+const MAX_ROUNDS: usize = 500;
 /// Starts are repeated while one pass of each takes no more multiplications than this in all.
 const RESTART_BUDGET: usize = 1_500_000;
-const MOST_STARTS: usize = 10;
+const MAX_STARTS: usize = 10;
 const BATCH: usize = 1024;
 
 /// The cluster of each point. `k` is at least 1 and at most the number of points.
 pub fn kmeans(points: &Points, k: usize, seed: u64) -> Vec<u32> {
     let mut random = Pcg64::seed_from_u64(seed);
     let mut fit = start(points, k, &mut random);
-    fit.converge(if points.len() <= EXACT { 0.0 } else { SETTLED }, MOST_ROUNDS);
+    fit.converge(if points.len() <= EXACT { 0.0 } else { SETTLED }, MAX_ROUNDS);
     fit.labels()
 }
 
@@ -78,13 +78,13 @@ fn start<'a>(points: &'a Points, k: usize, random: &mut Pcg64) -> Fit<'a> {
 }
 
 fn search<'a>(points: &'a Points, k: usize, random: &mut Pcg64) -> Fit<'a> {
-    let starts = (RESTART_BUDGET / (points.len() * k * points.cost())).clamp(1, MOST_STARTS);
+    let starts = (RESTART_BUDGET / (points.len() * k * points.cost())).clamp(1, MAX_STARTS);
     let attempt = |_| {
         let first = Centre::at(points, random.random_range(0..points.len()));
         let mut fit = Fit::new(points, vec![first]);
         fit.grow(k - 1, random);
         fit.assign(None);
-        fit.converge(ROUGH, MOST_ROUNDS);
+        fit.converge(ROUGH, MAX_ROUNDS);
         swap_centres(fit, random)
     };
     (0..starts).map(attempt).min_by(|a, b| a.inertia.total_cmp(&b.inertia)).expect("a start")
@@ -102,7 +102,7 @@ fn swap_centres<'a>(mut best: Fit<'a>, random: &mut Pcg64) -> Fit<'a> {
             trial.centres.swap_remove(trial.least_useful().0);
             trial.assign(None);
         }
-        trial.converge(ROUGH, MOST_ROUNDS);
+        trial.converge(ROUGH, MAX_ROUNDS);
         if trial.inertia > best.inertia * (1.0 - 2.0 * ROUGH) {
             count /= 2;
         }

@@ -35,6 +35,7 @@ impl Fit<'_> {
 
     /// A place for one more centre, and by how much it would lower the inertia.
     pub fn best_candidate(&self, random: &mut Pcg64) -> (Centre, f64) {
+        self.points.stop_if_asked();
         let mut candidates = self.draw(random);
         let probes = Probes::new(self.points, &candidates);
         let span = tiles_per_task(self.points, CANDIDATES);

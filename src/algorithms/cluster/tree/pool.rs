@@ -80,6 +80,7 @@ impl<'a> Pool<'a> {
 
     /// Sets `out` to the squared distances from the member at `from`, over the dense columns.
     pub fn dense_squares(&self, from: usize, out: &mut Vec<f64>) {
+        self.points.stop_if_asked();
         let width = self.points.width();
         let own = &self.blocks[from / BLOCK * width..][..width];
         let probe: Vec<_> = own.iter().map(|block| block.0[from % BLOCK]).collect();

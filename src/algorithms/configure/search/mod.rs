@@ -18,7 +18,7 @@ use options::Options;
 use state::State;
 
 /// The search recurses once for each part of a build.
-const MOST_PARTS: usize = 500;
+const MAX_PARTS: usize = 500;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
@@ -133,7 +133,7 @@ impl Search<'_> {
             return;
         };
         self.is_cut |=
-            state.picks.len() + state.waiting.len() >= self.problem.fixed.len() + MOST_PARTS;
+            state.picks.len() + state.waiting.len() >= self.problem.fixed.len() + MAX_PARTS;
         let open = state.open.swap_remove(at);
         if !estimate.is_firm[at] && !self.is_cut {
             let mut waiting = state.clone();

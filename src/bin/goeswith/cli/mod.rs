@@ -117,6 +117,10 @@ enum Command {
 pub fn main() -> ExitCode {
     wording::COMMAND.get_or_init(|| Arguments::command);
     let Arguments { command, shop } = Arguments::parse();
+    if !matches!(command, Command::Serve(_)) {
+        // SAFETY: a command is soon over, and a worker looks at its files before each job.
+        unsafe { goeswith::map_snapshots() };
+    }
     run(command, &shop).unwrap_or_else(output::report)
 }
 

@@ -36,7 +36,7 @@ fn flag(command: &Command, name: &str) -> Option<String> {
     let own =
         command.get_arguments().find_map(|option| match (option.get_long(), option.get_short()) {
             (_, Some(short)) if name.chars().eq([short]) => Some(format!("-{name}")),
-            (Some(long), _) if long == name => Some(format!("--{name}")),
+            (Some(long), _) if long == name || option.get_id() == name => Some(format!("--{long}")),
             _ => None,
         });
     own.or_else(|| command.get_subcommands().find_map(|command| flag(command, name)))

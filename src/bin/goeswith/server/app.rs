@@ -11,6 +11,7 @@ use super::access::{Gate, Trust};
 use super::limit::ConcurrencyLimit;
 use super::metrics::Metrics;
 use super::options::Options;
+use super::priority;
 use super::problem::Problem;
 use super::workers::{Job, Pool, Results, Task};
 
@@ -137,8 +138,11 @@ impl App {
         // The permit goes with the work, which may outlast its caller.
         let (permit, app) = (limit.acquire().await?, Arc::clone(self));
         let _on_hang_up = RaiseOnDrop(Arc::clone(&caller.has_left));
-        let done =
-            tokio::task::spawn_blocking(move || (call(&app.engine, &caller), permit).0).await;
+        let run = move || {
+            let (_permit, call) = (permit, || call(&app.engine, &caller));
+            if work == Work::Job { priority::in_background(call) } else { call() }
+        };
+        let done = tokio::task::spawn_blocking(run).await;
         Ok(done.map_err(|error| {
             error
                 .try_into_panic()

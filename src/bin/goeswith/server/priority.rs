@@ -9,3 +9,12 @@ pub fn lower() {
         libc::nice(5);
     }
 }
+
+/// Runs `work` on threads of its own at a low priority, so that the parallel steps of a
+/// recommendation never queue behind its own.
+pub fn in_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().start_handler(|_| lower()).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}

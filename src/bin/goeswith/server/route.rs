@@ -1,6 +1,7 @@
 //! Routes and their OpenAPI description, made together so that they cannot disagree.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
@@ -118,6 +119,21 @@ impl Routes {
     {
         let call =
             move |engine: &Engine, caller: &Caller, request| call(engine, &caller.id, request);
+        self.json_for_caller(operation, |_, _| (Trust::Anyone, None), call);
+    }
+
+    /// As [`Routes::json`], for work that can stop when its caller leaves.
+    pub fn json_stoppable<Q, A>(
+        &mut self,
+        operation: Operation,
+        call: fn(&Engine, Q, &Arc<AtomicBool>) -> Result<A, Error>,
+    ) where
+        Q: DeserializeOwned + ToSchema + Send + 'static,
+        A: Serialize + ToSchema + 'static,
+    {
+        let call = move |engine: &Engine, caller: &Caller, request| {
+            call(engine, request, &caller.has_left)
+        };
         self.json_for_caller(operation, |_, _| (Trust::Anyone, None), call);
     }
 

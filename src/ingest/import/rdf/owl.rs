@@ -1,5 +1,7 @@
 //! OWL/XML, functional and Manchester syntax, mapped to RDF by horned-owl.
 
+mod manchester;
+
 use std::io::BufReader;
 use std::sync::LazyLock;
 
@@ -30,6 +32,7 @@ pub fn read(content: &Content, syntax: RdfSyntax, base: &str) -> Result<(&'stati
         let text = completed(&text, syntax);
         let (name, parsed) = match syntax {
             RdfSyntax::Manchester => {
+                manchester::check_nesting(&text, limits::EXPRESSION_NESTING)?;
                 ("OWL Manchester syntax", omn::reader::read(text.as_bytes(), configuration))
             }
             _ => ("OWL functional syntax", ofn::reader::read(&mut text.as_bytes(), configuration)),

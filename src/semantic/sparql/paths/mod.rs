@@ -2,7 +2,7 @@
 //!
 //! The parser cuts a path into a pattern for each step, and the optimiser then takes longer to
 //! order those than we take to follow them. So each whole path becomes one triple pattern with a
-//! made-up predicate, which [`WithPaths`] answers. Results are those of the evaluator's own paths.
+//! made-up predicate, which [`Paths`] answers. Results are those of the evaluator's own paths.
 
 mod fold;
 mod route;
@@ -10,78 +10,50 @@ mod route;
 use std::convert::Infallible;
 use std::rc::Rc;
 
-use oxigraph::model::Term;
-use spareval::{InternalQuad, QueryableDataset};
 use spargebra::Query;
 
-use super::dataset::{Dataset, Held};
+use super::dataset::{Dataset, Extension, Held, Pattern, Quad};
+use crate::data::rdf::Terms;
 use route::Route;
 
 /// No IRI holds a space, so no query or file can name these predicates.
 const PREDICATE: &str = "path ";
 
-#[derive(Clone)]
-pub struct WithPaths<'a> {
-    data: Dataset<'a>,
-    routes: Vec<Rc<Route>>,
-}
+#[derive(Default)]
+pub struct Paths(Vec<Rc<Route>>);
 
-impl<'a> WithPaths<'a> {
-    /// Rewrites `query`, which must then run on the result.
-    pub fn new(data: Dataset<'a>, query: &mut Query) -> Self {
+impl Paths {
+    /// Rewrites `query`, which must then run with the result.
+    pub fn take_from(query: &mut Query, terms: &Terms) -> Self {
         let mut routes = Vec::new();
         fold::paths(query, &mut |steps| {
-            routes.push(Rc::new(Route::new(data.terms, steps)));
+            routes.push(Rc::new(Route::new(terms, steps)));
             format!("{PREDICATE}{}", routes.len() - 1)
         });
-        Self { data, routes }
-    }
-
-    fn route(&self, predicate: Option<&Held>) -> Option<Rc<Route>> {
-        let Held::Other(term) = predicate? else { return None };
-        let Term::NamedNode(name) = &**term else { return None };
-        self.routes.get(name.as_str().strip_prefix(PREDICATE)?.parse::<usize>().ok()?).cloned()
+        Self(routes)
     }
 }
 
-impl<'a> QueryableDataset<'a> for WithPaths<'a> {
-    type InternalTerm = Held;
+impl<'a> Extension<'a> for Paths {
     type Error = Infallible;
 
-    fn internal_quads_for_pattern(
+    fn quads(
         &self,
-        subject: Option<&Held>,
-        predicate: Option<&Held>,
-        object: Option<&Held>,
-        graph: Option<Option<&Held>>,
-    ) -> impl Iterator<Item = Result<InternalQuad<Held>, Infallible>> + use<'a> {
-        let mut followed =
-            self.route(predicate).zip(predicate.cloned()).map(|(route, predicate)| {
-                let pairs = route.pairs(self.data, subject.map(Held::id), object.map(Held::id));
-                pairs.map(move |ends| {
-                    let [subject, object] = ends.map(Held::Stored);
-                    Ok(InternalQuad {
-                        subject,
-                        predicate: predicate.clone(),
-                        object,
-                        graph_name: None,
-                    })
-                })
-            });
-        let mut stored = self.data.internal_quads_for_pattern(subject, predicate, object, graph);
+        data: Dataset<'a>,
+        pattern: Pattern,
+    ) -> impl Iterator<Item = Result<Quad, Infallible>> + use<'a> {
+        let mut followed = pattern.numbered_predicate(PREDICATE).and_then(|(number, predicate)| {
+            let [subject, object] = [pattern.subject, pattern.object].map(|end| end.map(Held::id));
+            let (pairs, predicate) =
+                (Rc::clone(self.0.get(number)?).pairs(data, subject, object), predicate.clone());
+            Some(pairs.map(move |ends| {
+                let [subject, object] = ends.map(Held::Stored);
+                Quad { subject, predicate: predicate.clone(), object, graph_name: None }
+            }))
+        });
+        let mut stored = data.quads(pattern);
         std::iter::from_fn(move || followed.as_mut().map_or_else(|| stored.next(), Iterator::next))
-    }
-
-    fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Held, Infallible>> + use<'a> {
-        self.data.internal_named_graphs()
-    }
-
-    fn internalize_term(&self, term: Term) -> Result<Held, Infallible> {
-        self.data.internalize_term(term)
-    }
-
-    fn externalize_term(&self, term: Held) -> Result<Term, Infallible> {
-        self.data.externalize_term(term)
+            .map(Ok)
     }
 }
 

@@ -4,7 +4,8 @@ use rand_pcg::Pcg64;
 use spareval::{QueryEvaluator, QueryResults};
 
 use super::*;
-use crate::data::rdf::{Index, TermId, Terms};
+use crate::data::rdf::{Index, TermId};
+use crate::semantic::sparql::Extended;
 
 fn path(random: &mut Pcg64, depth: u32) -> String {
     let form = if depth == 0 { 0 } else { random.random_range(0..10) };
@@ -18,7 +19,7 @@ fn path(random: &mut Pcg64, depth: u32) -> String {
     }
 }
 
-fn rows<'a>(query: &Query, data: impl QueryableDataset<'a>) -> Vec<String> {
+fn rows<'a>(query: &Query, data: Extended<'a, Paths>) -> Vec<String> {
     let results = QueryEvaluator::new().prepare(query).execute(data).unwrap();
     let QueryResults::Solutions(rows) = results else { panic!("the query selects") };
     let mut rows: Vec<_> = rows.map(|row| format!("{:?}", row.unwrap().values())).collect();
@@ -57,10 +58,10 @@ fn rows_are_those_of_the_evaluators_own_paths() {
         };
         let text = format!("PREFIX : <urn:> SELECT ?x ?y ?z {{ {body} }}");
         let mut query = crate::semantic::sparql::parse(&text).unwrap();
-        let expected = rows(&query, data);
-        let with_paths = WithPaths::new(data, &mut query);
-        folded += with_paths.routes.len();
-        assert_eq!(rows(&query, with_paths), expected, "{text}\n{triples:?}");
+        let expected = rows(&query, Extended(data, Paths::default()));
+        let paths = Paths::take_from(&mut query, data.terms);
+        folded += paths.0.len();
+        assert_eq!(rows(&query, Extended(data, paths)), expected, "{text}\n{triples:?}");
     }
     assert!(folded > 1000);
 }

@@ -15,7 +15,7 @@ use crate::semantic::validate::collect::Findings;
 use crate::semantic::validate::{Severity, code};
 
 /// A longer loop is shown by its start.
-const LONGEST_LOOP_SHOWN: usize = 30;
+const MAX_LOOP_SHOWN: usize = 30;
 
 /// An is-a edge between classes that a statement gives. Those that reasoning adds are never at fault.
 #[derive(Clone, Copy)]
@@ -97,13 +97,9 @@ pub fn cycles(findings: &mut Findings, edges: &[Edge]) {
         let mut steps: Vec<_> =
             std::iter::successors(Some(last.child), |class| before.get(class)?.present()).collect();
         steps.push(last.child);
-        let mut names: Vec<_> = steps
-            .iter()
-            .rev()
-            .take(LONGEST_LOOP_SHOWN)
-            .map(|&class| findings.called(class))
-            .collect();
-        names.extend((steps.len() > LONGEST_LOOP_SHOWN).then(|| "…".into()));
+        let mut names: Vec<_> =
+            steps.iter().rev().take(MAX_LOOP_SHOWN).map(|&class| findings.called(class)).collect();
+        names.extend((steps.len() > MAX_LOOP_SHOWN).then(|| "…".into()));
         findings.on_node(
             code::IS_A_CYCLE,
             last.child,

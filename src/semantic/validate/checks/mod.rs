@@ -7,7 +7,6 @@ mod values;
 mod vocabulary;
 
 pub use values::literals;
-pub use vocabulary::misspelling;
 
 use super::collect::Findings;
 use super::{Coverage, code, shapes};

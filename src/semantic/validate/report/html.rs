@@ -7,7 +7,7 @@ use html_escape::encode_text;
 use super::Validation;
 
 /// A browser slows down on more rows than this in one group.
-const MOST_ROWS: usize = 2000;
+const MAX_ROWS: usize = 2000;
 const OPEN_UP_TO: usize = 20;
 
 const HEAD: &str = r#"<!doctype html>
@@ -43,7 +43,7 @@ impl Validation {
                 first.severity, first.code
             )?;
             writeln!(out, "<p>{}</p>\n<table><tr><th>Where<th>What", encode_text(first.remedy()))?;
-            for finding in group.iter().take(MOST_ROWS) {
+            for finding in group.iter().take(MAX_ROWS) {
                 write!(
                     out,
                     "<tr><td>{}<td>{}",
@@ -63,11 +63,11 @@ impl Validation {
                 }
             }
             writeln!(out, "</table>")?;
-            if count > MOST_ROWS {
+            if count > MAX_ROWS {
                 writeln!(
                     out,
                     "<p>And {} more; the JSON report lists them all.</p>",
-                    count - MOST_ROWS
+                    count - MAX_ROWS
                 )?;
             }
             writeln!(out, "</details>")?;

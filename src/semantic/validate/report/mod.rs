@@ -6,7 +6,7 @@ mod turtle;
 
 use serde::Serialize;
 
-use super::{Checks, Finding, Severity};
+use super::{Finding, Severity};
 
 /// What `validate` found.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +24,20 @@ pub struct Validation {
     pub ignored: usize,
     /// What was checked.
     pub checked: Checked,
+}
+
+/// A family of checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Checks {
+    /// The hierarchy, needs, ids, codes, values and rules
+    #[cfg_attr(feature = "cli", value(alias = "catalog"))]
+    Catalogue,
+    /// Inconsistency and unsatisfiable classes
+    Owl,
+    /// SHACL shapes
+    Shacl,
 }
 
 /// How much was checked, so that a pass claims no more.

@@ -6,13 +6,11 @@ use oxigraph::model::{Literal, Term, TermRef};
 use rustc_hash::FxHashMap;
 
 use super::shape::{Shape, ShapeId, Test, ValueTest};
+use super::source::{ShapeError, ShapesGraph, TOO_SLOW};
 use super::sparql::{Answer, Query};
-use super::{ShapeError, ShapesGraph};
 use crate::data::rdf::vocab::rdf;
 use crate::data::rdf::{Index, TermId};
 use crate::ingest::reasoner::datatype::{self, Value};
-
-pub const TOO_SLOW: &str = "ran past the time limit; simplify it, or raise --time-limit";
 
 /// One validation result.
 pub struct Violation {

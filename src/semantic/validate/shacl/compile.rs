@@ -2,14 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::components::Component;
 use super::shape::{Shape, ShapeId};
-use super::sparql::Component;
 use super::{NS, Path, ShapeError, ShapesGraph};
 use crate::data::rdf::vocab::{owl, rdf, rdfs};
 use crate::data::rdf::{Index, TermId};
 
 /// Checking descends by recursion.
-const DEEPEST: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 pub struct Compiler<'a> {
     pub graph: &'a ShapesGraph,
@@ -113,8 +113,8 @@ impl Compiler<'_> {
             );
         }
         let known = self.done.get(&node).copied();
-        if self.open.len() + known.map_or(0, |known| known.1) >= DEEPEST {
-            return Err(graph.fault(node, format!("is nested more than {DEEPEST} deep")));
+        if self.open.len() + known.map_or(0, |known| known.1) >= MAX_DEPTH {
+            return Err(graph.fault(node, format!("is nested more than {MAX_DEPTH} deep")));
         }
         let (number, depth) = known.map_or_else(|| self.add(node), Ok)?;
         if let Some(caller) = self.open.last_mut() {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::compile::Compiler;
 use super::shape::{Constraint, ShapeId, Test, ValueTest};
-use super::{NS, Path, ShapeError, sparql};
+use super::{NS, Path, ShapeError, components};
 use crate::data::rdf::TermId;
 
 /// The parameters that a shape may have only once.
@@ -60,7 +60,7 @@ impl Compiler<'_> {
             } else if graph.terms().is_literal(value) && is_among(NEEDING_AN_IRI) {
                 return Err(graph.fault(shape, format!("has text for sh:{word}; write an IRI")));
             } else if word == "sparql" {
-                constraints.extend(sparql::constraint(graph, shape, path, value)?);
+                constraints.extend(components::constraint(graph, shape, path, value)?);
             } else if let Some((test, demand)) = self.test(shape, word, value)? {
                 let component =
                     format!("{NS}{}{}ConstraintComponent", word[..1].to_uppercase(), &word[1..]);

@@ -7,7 +7,7 @@ use crate::data::rdf::vocab::rdf;
 use crate::data::rdf::{Index, TermId, Terms};
 
 /// A path that contains itself runs into this too.
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Path {
@@ -28,7 +28,7 @@ impl Path {
         shape: TermId,
         node: TermId,
     ) -> Result<Self, ShapeError> {
-        Self::read_within(graph, shape, node, &mut { MOST_STEPS })
+        Self::read_within(graph, shape, node, &mut { MAX_STEPS })
     }
 
     fn read_within(
@@ -40,7 +40,7 @@ impl Path {
         let endless = || {
             graph.fault(
                 shape,
-                format!("has a path that contains itself, or has over {MOST_STEPS} steps"),
+                format!("has a path that contains itself, or has over {MAX_STEPS} steps"),
             )
         };
         *steps = steps.checked_sub(1).ok_or_else(endless)?;

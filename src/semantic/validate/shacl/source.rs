@@ -1,15 +1,26 @@
 //! The shapes graph, read by the local names of SHACL's properties.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use oxigraph::model::TermRef;
 use rustc_hash::FxHashSet;
 
-use super::ShapeError;
 use crate::data::rdf::vocab::{self, rdf, rdfs, xsd};
 use crate::data::rdf::{Document, Graph, GraphBuilder, Index, Statement, TermId, Terms, iri};
 
 pub const NS: &str = "http://www.w3.org/ns/shacl#";
+
+pub const TOO_SLOW: &str = "ran past the time limit; simplify it, or raise `time_limit`";
+
+/// Shapes that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: the shape {shape} {problem}")]
+pub struct ShapeError {
+    place: String,
+    shape: String,
+    problem: String,
+}
 
 /// The statements that hold the shapes, over terms that include all of the data's.
 pub struct ShapesGraph {
@@ -19,6 +30,8 @@ pub struct ShapesGraph {
     /// The positions of the statements whose predicate is SHACL's.
     own: Vec<usize>,
     index: OnceLock<Index>,
+    /// The shape that is being compiled or run, for a message from another thread.
+    current: AtomicU32,
 }
 
 /// A term as messages show it.
@@ -61,11 +74,19 @@ impl ShapesGraph {
         });
         let own = positions.map(|found| found.0).collect();
         let name = graph.terms.iri("urn:goeswith:shapes");
-        Self { graph, name, own, index: OnceLock::new() }
+        Self { graph, name, own, index: OnceLock::new(), current: name.0.into() }
     }
 
     pub fn is_empty(&self) -> bool {
         self.own.is_empty()
+    }
+
+    pub(super) fn current_shape(&self) -> TermId {
+        TermId(self.current.load(Ordering::Relaxed))
+    }
+
+    pub(super) fn set_current_shape(&self, shape: TermId) {
+        self.current.store(shape.0, Ordering::Relaxed);
     }
 
     pub fn terms(&self) -> &Terms {

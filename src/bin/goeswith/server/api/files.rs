@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::{App, Routes, Work, job, write};
+use crate::server::priority;
 use crate::server::problem::Problem;
 use crate::server::route::{describe_parameters, parameters, read_body, text_answer};
 
@@ -123,7 +124,8 @@ pub fn add(routes: &mut Routes) {
                 bytes: Vec::from(read_body(&parts, body, MAX_UPLOAD).await?).into(),
             };
             let load = move |engine: &Engine| {
-                engine.load(Files::read_with(&[input], &options, &Progress::default())?)
+                let read = || Files::read_with(&[input], &options, &Progress::default());
+                engine.load(priority::in_background(read)?)
             };
             Ok(Json(app.run(Work::Write, load).await?).into_response())
         },

@@ -27,12 +27,14 @@ pub fn add(routes: &mut Routes) {
         read(Method::POST, "/v1/complements", "All that goes with one thing"),
         |engine, _, request| engine.complements(&request),
     );
-    routes.json(job(Method::POST, "/v1/configure", "A whole build"), |engine, _, request| {
-        engine.configure(&request)
-    });
-    routes.json(job(Method::POST, "/v1/cluster", "Cluster products"), |engine, _, request| {
-        engine.cluster(&request)
-    });
+    routes.json_stoppable(
+        job(Method::POST, "/v1/configure", "A whole build"),
+        |engine, request, stop| engine.configure_unless(&request, stop),
+    );
+    routes.json_stoppable(
+        job(Method::POST, "/v1/cluster", "Cluster products"),
+        |engine, request, stop| engine.cluster_unless(&request, stop),
+    );
     routes.json(
         job(Method::POST, "/v1/needs/suggest", "Draft needs for review"),
         |engine, _, request| engine.suggest_needs(&request),

@@ -2,12 +2,17 @@
 //!
 //! The table is read through triple patterns, since `VALUES` cannot hold a blank node.
 
+use std::cell::Cell;
+
 use spargebra::Query;
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 use spargebra::term::{NamedNode, TriplePattern, Variable};
 
 /// Followed by a number: the property that leads from a row of the table to that column's value.
 pub const COLUMN: &str = "urn:goeswith:bound:";
+
+/// Levels of operators and patterns; `a + b + c` has two. Planning time grows fast with it.
+const MAX_DEPTH: usize = 500;
 
 /// A SELECT that runs `query` with `names` bound to each row. For an ASK, the rows that pass.
 pub fn for_each_row(query: Query, names: &[&str]) -> Result<Query, String> {
@@ -17,7 +22,7 @@ pub fn for_each_row(query: Query, names: &[&str]) -> Result<Query, String> {
         _ => return Err("it must be a SELECT or an ASK".into()),
     };
     let bound: Vec<_> = names.iter().map(|&name| Variable::new_unchecked(name)).collect();
-    Rewriter { bound: &bound, is_ask }.pattern(&mut pattern, true)?;
+    Rewriter { bound: &bound, is_ask, depth: 0.into() }.pattern(&mut pattern, true)?;
     let mut variables = bound.clone();
     pattern.on_in_scope_variable(|variable| {
         if !is_ask && !variables.contains(variable) {
@@ -52,11 +57,26 @@ fn in_turn(patterns: impl IntoIterator<Item = GraphPattern>) -> GraphPattern {
 struct Rewriter<'a> {
     bound: &'a [Variable],
     is_ask: bool,
+    depth: Cell<usize>,
 }
 
 impl Rewriter<'_> {
-    /// Refuses what the standard forbids, and lets the bound variables into every scope.
+    fn descend(&self, rewrite: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
+        let depth = self.depth.replace(self.depth.get() + 1);
+        if depth == MAX_DEPTH {
+            return Err(format!("it nests or chains over {MAX_DEPTH} operators or patterns"));
+        }
+        rewrite()?;
+        self.depth.set(depth);
+        Ok(())
+    }
+
     fn pattern(&self, pattern: &mut GraphPattern, is_outermost: bool) -> Result<(), String> {
+        self.descend(|| self.rewrite(pattern, is_outermost))
+    }
+
+    /// Refuses what the standard forbids, and lets the bound variables into every scope.
+    fn rewrite(&self, pattern: &mut GraphPattern, is_outermost: bool) -> Result<(), String> {
         use GraphPattern as P;
         let forbidden = |word: &str| Err(format!("SHACL does not allow {word} in a constraint"));
         let widen = |variables: &mut Vec<Variable>| {
@@ -140,9 +160,8 @@ impl Rewriter<'_> {
         if let Expression::Exists(pattern) = expression {
             return self.pattern(pattern, false);
         }
-        crate::semantic::sparql::operands(expression)
-            .into_iter()
-            .try_for_each(|operand| self.expression(operand))
+        let operands = crate::semantic::sparql::operands(expression);
+        self.descend(|| operands.into_iter().try_for_each(|operand| self.expression(operand)))
     }
 
     fn free_variables(&self, pattern: &GraphPattern) -> Vec<Variable> {

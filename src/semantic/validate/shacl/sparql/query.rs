@@ -11,11 +11,12 @@ use spareval::{QueryEvaluator, QueryResults, QuerySolution};
 use super::dataset::{Bound, Clock};
 use super::prebind;
 use crate::data::rdf::TermId;
-
+use crate::data::rdf::vocab::owl;
+use crate::semantic::sparql::{Dataset, Extended};
 use crate::semantic::validate::shacl::{Path, ShapeError, ShapesGraph, short};
 
 /// More answers than this for one batch are taken for a mistake in the query.
-const MOST_ANSWERS: usize = 200_000;
+const MAX_ANSWERS: usize = 200_000;
 
 static PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[$?]PATH\b").expect("a valid pattern"));
@@ -48,6 +49,7 @@ impl Query {
         mut arguments: Vec<(String, TermId)>,
         messages: Vec<TermId>,
     ) -> Result<Self, ShapeError> {
+        graph.set_current_shape(shape);
         let fault = |problem: String| {
             graph.fault(shape, format!("has a SPARQL constraint that cannot be used: {problem}"))
         };
@@ -63,7 +65,7 @@ impl Query {
         arguments.extend(
             context.filter(|given| text.contains(given.0)).map(|(name, term)| (name.into(), term)),
         );
-        let query = crate::semantic::sparql::parse(&(super::prefixes(graph, node)? + &text));
+        let query = crate::semantic::sparql::parse(&(prefixes(graph, node)? + &text));
         let query = query.map_err(|error| match error.to_string() {
             text if text.contains("Prefix not found") => {
                 fault("it uses a prefix that neither it nor its sh:prefixes declares".into())
@@ -104,12 +106,9 @@ impl Query {
         let failed = |error: spareval::QueryEvaluationError| {
             stopped().unwrap_or_else(|| format!("has a SPARQL constraint that failed: {error}"))
         };
-        let results = QueryEvaluator::new().prepare(&self.query).execute(Bound::new(
-            graph,
-            data,
-            &rows,
-            clock.clone(),
-        ));
+        let bound = Bound { shapes: graph, rows: &rows, clock: clock.clone() };
+        let dataset = Extended(Dataset { terms: graph.terms(), index: data }, bound);
+        let results = QueryEvaluator::new().prepare(&self.query).execute(dataset);
         let mut answers: FxHashMap<_, _> = batch.iter().map(|&focus| (focus, Vec::new())).collect();
         let QueryResults::Solutions(solutions) = results.map_err(failed)? else {
             return Ok(answers);
@@ -120,9 +119,9 @@ impl Query {
             let term = |name| graph.terms().find(solution.get(name)?.as_ref());
             if self.is_ask {
                 passed.extend(term("this").zip(term("value")));
-            } else if count >= MOST_ANSWERS {
+            } else if count >= MAX_ANSWERS {
                 return Err(format!(
-                    "has a SPARQL constraint with over {MOST_ANSWERS} results for a few nodes; tie its patterns to $this"
+                    "has a SPARQL constraint with over {MAX_ANSWERS} results for a few nodes; tie its patterns to $this"
                 ));
             } else if solution
                 .get("failure")
@@ -189,4 +188,25 @@ impl Query {
         };
         self.messages.iter().filter_map(message).collect()
     }
+}
+
+/// The `PREFIX` lines for the query that `node` holds.
+fn prefixes(graph: &ShapesGraph, node: TermId) -> Result<String, ShapeError> {
+    let (mut pending, mut seen, mut lines) =
+        (graph.all(node, "prefixes"), FxHashSet::default(), String::new());
+    while let Some(holder) = pending.pop() {
+        if seen.insert(holder) {
+            pending.extend(graph.graph.objects(holder, owl::IMPORTS));
+            for declaration in graph.all(holder, "declare") {
+                let parts =
+                    graph.one(declaration, "prefix")?.zip(graph.one(declaration, "namespace")?);
+                let partial =
+                    || graph.fault(node, "uses a sh:declare that lacks sh:prefix or sh:namespace");
+                let (prefix, namespace) = parts.ok_or_else(partial)?;
+                // On one line, so that a syntax error gives the line within the query.
+                lines += &format!("PREFIX {}: <{}> ", graph.text(prefix), graph.text(namespace));
+            }
+        }
+    }
+    Ok(lines)
 }
