@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::catalogue::Treatment;
+use crate::data::catalogue::{Placement, Treatment};
 use crate::data::money::Money;
 use crate::data::rdf::vocab::{gw, rdf, rdfs, schema, xsd};
 use crate::data::rdf::{Document, iri};
@@ -17,6 +17,7 @@ pub enum Edit {
     Product { id: String, field: Field },
     Need { from: String, to: String, state: NeedState },
     Rule { target: String, treatment: Option<Treatment> },
+    AnchoredRule { anchor: String, target: String, placement: Option<Placement> },
     Publish { attribute: String, public: bool },
 }
 
@@ -54,6 +55,7 @@ impl Edit {
         match self {
             Self::Need { from, to, .. } => format!("need {from:?} {to:?}"),
             Self::Rule { target, .. } => format!("rule {target:?}"),
+            Self::AnchoredRule { anchor, target, .. } => format!("rule {target:?} for {anchor:?}"),
             Self::Publish { attribute, .. } => format!("publish {}", iri::attribute(attribute)),
             Self::Product { id, field } => {
                 let field = match field {
@@ -78,7 +80,9 @@ impl Edit {
         let subject = match self {
             Self::Product { id, .. } => terms.iri(&iri::mint(iri::PRODUCT, id)),
             Self::Publish { attribute, .. } => terms.iri(&iri::attribute(attribute)),
-            Self::Need { from: name, .. } | Self::Rule { target: name, .. } => {
+            Self::Need { from: name, .. }
+            | Self::Rule { target: name, .. }
+            | Self::AnchoredRule { anchor: name, .. } => {
                 terms.iri(&iri::mint(iri::REFERENCE, name))
             }
         };
@@ -92,6 +96,14 @@ impl Edit {
                     NeedState::Removed => gw::DOES_NOT_NEED,
                 };
                 say(predicate, terms.iri(&iri::mint(iri::REFERENCE, to)));
+            }
+            Self::AnchoredRule { target, placement, .. } => {
+                let predicate = match placement {
+                    Some(Placement::Pin) => gw::PINS,
+                    Some(Placement::Block) => gw::BLOCKS,
+                    None => gw::HAS_NO_RULE_FOR,
+                };
+                say(predicate, terms.iri(&iri::mint(iri::REFERENCE, target)));
             }
             Self::Rule { treatment, .. } => match treatment {
                 Some(Treatment::Pin) => say(gw::PINNED, terms.typed("true", xsd::BOOLEAN)),

@@ -178,7 +178,7 @@ impl<'a> Problem<'a> {
         }
         let blocks =
             catalogue.merchant_rules().iter().filter(|rule| rule.treatment == Treatment::Block);
-        let blocked: Vec<_> = blocks.map(|rule| rule.target()).collect();
+        let blocked: Vec<_> = blocks.map(|rule| rule.target).collect();
         let mut done = 0;
         while let Some(to) = gatherer.needs.get(done).map(|need| need.to) {
             for offer in offers(catalogue, to) {

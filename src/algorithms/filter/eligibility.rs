@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Filter;
 use crate::algorithms::configure::Rules;
-use crate::data::catalogue::{Catalogue, Flags, Kind, Node, Treatment};
+use crate::data::catalogue::{Catalogue, Flags, Kind, Node, Placement};
 
 /// Why a product is left out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,9 +76,7 @@ impl<'a> Eligibility<'a> {
         in_basket.sort_unstable();
         let bought =
             if filter.unseen { purchases().into_iter().collect() } else { FxHashSet::default() };
-        let blocks =
-            catalogue.merchant_rules().iter().filter(|rule| rule.treatment == Treatment::Block);
-        let blocked = blocks.map(|rule| rule.target()).collect();
+        let blocked = catalogue.placed(Placement::Block, basket);
         Self { catalogue, filter, rules, basket, in_basket, bought, blocked, asked: None }
     }
 

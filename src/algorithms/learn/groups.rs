@@ -77,18 +77,8 @@ impl Groups {
     }
 }
 
-/// Of a node's parents the narrowest, since a wide one is more often a collection such as "Sale".
-pub fn main_class(catalogue: &Catalogue, node: Node) -> Option<Node> {
-    match catalogue.parents(node) {
-        [only] => Some(*only),
-        parents => parents.iter().copied().min_by_key(|&class| {
-            (catalogue.subclasses(class).len(), catalogue.members(class).len())
-        }),
-    }
-}
-
 fn keys(catalogue: &Catalogue, attributes: &[Attribute], product: Node) -> [u64; LEVELS] {
-    let class = main_class(catalogue, product);
+    let class = catalogue.main_class(product);
     let of_class = |class: Node| xxh3_64_with_seed(&class.0.to_le_bytes(), 0);
     let narrowed = |seed: u64, rank: usize| {
         let value = catalogue.values(product, *attributes.get(rank)?).next()?;
@@ -100,7 +90,7 @@ fn keys(catalogue: &Catalogue, attributes: &[Attribute], product: Node) -> [u64;
     keys[RANGE] = line.or(maker).and_then(|line| narrowed(line, 1));
     keys[LINE] = line;
     keys[CLASS] = class.map(of_class);
-    keys[FAMILY] = class.and_then(|class| main_class(catalogue, class)).map(of_class);
+    keys[FAMILY] = class.and_then(|class| catalogue.main_class(class)).map(of_class);
     keys[MAKER] = maker;
     // The level leads, which keeps each level's groups together in memory.
     std::array::from_fn(|level| keys[level].map_or(0, |key| (level as u64 + 1) << 60 | key >> 4))
@@ -118,7 +108,7 @@ fn telling_attributes(catalogue: &Catalogue, history: &History) -> Vec<Attribute
     let orders = (0..history.order_count()).rev();
     let lines = orders.flat_map(|at| history.baskets().row(at).iter().map(move |&p| (at, p)));
     for (order, product) in lines.take(SAMPLED_LINES) {
-        let before = latest.insert(main_class(catalogue, product), (order, product));
+        let before = latest.insert(catalogue.main_class(product), (order, product));
         let Some((other_order, other)) = before.filter(|before| before.1 != product) else {
             continue;
         };

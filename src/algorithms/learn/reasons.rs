@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::clock::DAY;
 use super::features::Source;
 use super::gather::{Gathered, GroupTally};
-use super::groups::{CLASS, FAMILY, LINE, MAKER, main_class};
+use super::groups::{CLASS, FAMILY, LINE, MAKER};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::History;
 
@@ -40,12 +40,12 @@ impl Gathered<'_> {
     /// The name of a product's group.
     fn group_name(&self, product: Node, level: usize) -> Option<Cow<'_, str>> {
         let catalogue = self.known.catalogue;
-        let class = || main_class(catalogue, product);
+        let class = || catalogue.main_class(product);
         let maker = || catalogue.values(product, self.known.groups.maker()?).next();
         let attribute = || Some(catalogue.attribute_name(self.known.groups.maker()?));
         Some(match level {
             CLASS => catalogue.name(class()?),
-            FAMILY => catalogue.name(main_class(catalogue, class()?)?),
+            FAMILY => catalogue.name(catalogue.main_class(class()?)?),
             MAKER => format!("{} {}", attribute()?, maker()?).into(),
             _ => format!("{} ({} {})", catalogue.name(class()?), attribute()?, maker()?).into(),
         })
@@ -58,7 +58,7 @@ impl Gathered<'_> {
         let is_whole = |class| {
             catalogue.subclasses(class).is_empty() && catalogue.members(class).len() == size
         };
-        main_class(catalogue, product).is_some_and(is_whole)
+        catalogue.main_class(product).is_some_and(is_whole)
     }
 
     fn orders_with(&self, anchor: u32, product: Node) -> Option<u32> {

@@ -1,7 +1,7 @@
 //! Pins and boosts. Blocks belong to the filter.
 
 use super::{Ask, Pick};
-use crate::data::catalogue::{Catalogue, Node, Treatment};
+use crate::data::catalogue::{Catalogue, Node, Placement, Treatment};
 
 pub fn has_boosts(catalogue: &Catalogue) -> bool {
     catalogue.merchant_rules().iter().any(|rule| matches!(rule.treatment, Treatment::Boost(_)))
@@ -13,7 +13,7 @@ pub fn boost(catalogue: &Catalogue, product: Node) -> f64 {
         return 1.0;
     }
     let lineage = catalogue.lineage(product);
-    let rules = catalogue.merchant_rules().iter().filter(|rule| lineage.contains(&rule.target()));
+    let rules = catalogue.merchant_rules().iter().filter(|rule| lineage.contains(&rule.target));
     rules.map(|rule| if let Treatment::Boost(by) = rule.treatment { by } else { 1.0 }).product()
 }
 
@@ -22,7 +22,7 @@ pub fn boosted(ask: &Ask) -> Vec<Node> {
     let mut boosted = Vec::new();
     for rule in ask.catalogue.merchant_rules() {
         if matches!(rule.treatment, Treatment::Boost(by) if by > 1.0) {
-            let mut products = ask.catalogue.products_under(rule.target());
+            let mut products = ask.catalogue.products_under(rule.target);
             products.retain(|&product| ask.eligible.allows(product));
             super::keep_best(&mut products, ask.n, |&a, &b| ask.by_sales(a, b));
             boosted.append(&mut products);
@@ -42,8 +42,8 @@ pub fn finish(ask: &Ask, picks: &mut Vec<Pick>) {
     }
     let score = picks.iter().map(|pick| pick.score).reduce(f64::max).unwrap_or(1.0);
     let mut pinned = 0;
-    for rule in catalogue.merchant_rules().iter().filter(|rule| rule.treatment == Treatment::Pin) {
-        let (target, mut reason) = (rule.target(), "pinned by the merchant".to_owned());
+    for target in catalogue.placed(Placement::Pin, ask.basket) {
+        let mut reason = "pinned by the merchant".to_owned();
         let listed = picks[pinned..].iter().position(|pick| catalogue.is_a(pick.node, target));
         let node = if let Some(place) = listed {
             let pick = picks.remove(pinned + place);

@@ -189,11 +189,13 @@ fn hint(nearest: &[String]) -> String {
 
 const SUGGESTIONS: usize = 3;
 const LISTED_CANDIDATES: usize = 10;
+/// No longer name is taken for a slip: edit distance grows with the square of the length.
+const MAX_SLIP_LENGTH: usize = 200;
 
 /// How alike two folded names are, or `None` if one is no slip for the other.
 fn likeness(wanted: &str, held: &str) -> Option<u32> {
     let (short, long) = (wanted.len().min(held.len()), wanted.len().max(held.len()));
-    let spelling = (long <= 200 && short * 10 >= long * 6)
+    let spelling = (long <= MAX_SLIP_LENGTH && short * 10 >= long * 6)
         .then(|| 1.0 - strsim::osa_distance(wanted, held) as f64 / long as f64)
         .filter(|&score| score >= 0.6);
     let contained =
@@ -233,13 +235,24 @@ pub(crate) fn attribute_key(name: &str) -> String {
 impl Catalogue {
     /// The nodes that `text` calls best: by id, IRI, UNSPSC code, path or name in any letter case.
     pub fn candidates(&self, text: &str, prefer: Prefer) -> Vec<Node> {
+        self.candidates_among(text, prefer, |_| true)
+    }
+
+    /// As [`Catalogue::candidates`], in a catalogue of only the nodes that `exists` accepts.
+    pub(super) fn candidates_among(
+        &self,
+        text: &str,
+        prefer: Prefer,
+        exists: impl Fn(Node) -> bool,
+    ) -> Vec<Node> {
         let text = text.trim();
         let terms = &self.graph.terms;
-        let by_iri = |iri: &str| self.node_of(terms.find_iri(iri)?);
+        let by_iri = |iri: &str| self.node_of(terms.find_iri(iri)?).filter(|&node| exists(node));
         if let Some(node) = text.contains(':').then(|| by_iri(text)).flatten() {
             return vec![node];
         }
-        let matches = self.names.matches(terms, &self.overlay.keys, text);
+        let mut matches = self.names.matches(terms, &self.overlay.keys, text);
+        matches.retain(|found| exists(found.1));
         let found = prefer.best(matches, |node| self.kind(node));
         if !found.is_empty() {
             return found;
@@ -248,7 +261,8 @@ impl Catalogue {
             let (_, namespace) = vocab::PREFIXES.iter().find(|known| known.0 == prefix)?;
             by_iri(&format!("{namespace}{local}")).or_else(|| by_iri(&iri::mint(namespace, local)))
         });
-        expanded.map_or_else(|| self.at_path(text), |node| vec![node])
+        let at_path = || self.at_path(text).into_iter().filter(|&class| exists(class)).collect();
+        expanded.map_or_else(at_path, |node| vec![node])
     }
 
     /// The classes whose own name and ancestors' names end with the steps of `A > B > C`.
@@ -289,7 +303,16 @@ impl Catalogue {
 
     /// As [`Catalogue::find`], but an unknown name is a quick `None`.
     pub fn try_find(&self, text: &str, prefer: Prefer) -> Result<Option<Node>, LookupError> {
-        let mut found = self.candidates(text, prefer);
+        self.try_find_among(text, prefer, |_| true)
+    }
+
+    pub(super) fn try_find_among(
+        &self,
+        text: &str,
+        prefer: Prefer,
+        exists: impl Fn(Node) -> bool,
+    ) -> Result<Option<Node>, LookupError> {
+        let mut found = self.candidates_among(text, prefer, &exists);
         if found.len() == 2 && self.is_class(found[0]) {
             // Orders on a catalogue of classes make a product for each class, under the same id.
             found.retain(|&node| !self.row(node).flags.has(Flags::FROM_ORDERS));
@@ -300,7 +323,7 @@ impl Catalogue {
         let shown = &found[..found.len().min(LISTED_CANDIDATES)];
         let spell = |&node: &Node| {
             let id = self.id(node);
-            let is_unique = self.candidates(&id, prefer) == [node];
+            let is_unique = self.candidates_among(&id, prefer, &exists) == [node];
             let key = if is_unique { id } else { self.text(self.term(node)).into() };
             match self.parents(node).first() {
                 Some(&parent) => format!("{key} (in {})", self.name(parent)),
@@ -331,6 +354,9 @@ impl Catalogue {
 
     /// The few described nodes whose id or name is nearest to `text`, nearest first.
     pub fn nearest(&self, text: &str) -> Vec<Node> {
+        if text.len() > MAX_SLIP_LENGTH {
+            return Vec::new();
+        }
         let wanted = fold(&iri::local_name(text));
         let keys = self.names.buckets.values().all().par_iter().chain(&self.overlay.keys);
         let mut scored: Vec<_> = keys

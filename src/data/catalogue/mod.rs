@@ -8,6 +8,7 @@ mod merchant;
 mod overlay;
 mod prices;
 mod row;
+mod storefront;
 
 use std::borrow::Cow;
 
@@ -16,10 +17,11 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use lookup::attribute_key;
 pub use lookup::{Key, KeyForm, LookupError, Names, Prefer, fold};
-pub use merchant::{MerchantRule, Treatment};
+pub use merchant::{AnchoredRule, MerchantRule, Placement, Treatment};
 pub use overlay::Overlay;
 pub use prices::{Prices, Sale};
 pub use row::{Flags, Kind, Row};
+pub use storefront::Viewer;
 
 use crate::data::columns::{Column, Json, Lists, PatchedLists, persisted};
 use crate::data::rdf::{Graph, TermId, Triple, iri};
@@ -28,7 +30,20 @@ use crate::data::rdf::{Graph, TermId, Triple, iri};
 ///
 /// Nodes are numbered densely below [`Catalogue::len`], so tables can be indexed by them.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Pod,
+    Zeroable,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct Node(pub u32);
 
 impl Node {
@@ -84,6 +99,7 @@ persisted! {
         pub(crate) variants: Lists<Node>,
         pub(crate) needs: PatchedLists<Node>,
         pub(crate) optional_needs: PatchedLists<Node>,
+        pub(crate) denied_needs: PatchedLists<Node>,
         pub(crate) facts: PatchedLists<Fact>,
         pub(crate) attributes: Json<Vec<String>>,
         /// By attribute.
@@ -91,6 +107,7 @@ persisted! {
         pub(crate) prices: Prices,
         pub(crate) names: Names,
         pub(crate) merchant_rules: Json<Vec<MerchantRule>>,
+        pub(crate) anchored_rules: Json<Vec<AnchoredRule>>,
         /// Sorted positions of the statements that a later source overrules.
         pub(crate) superseded: Column<u32>,
         /// Triples that say what the sources only imply, other than edges.
@@ -235,6 +252,11 @@ impl Catalogue {
         self.needs.row(node.index())
     }
 
+    /// What a person has said that `node` itself does not need. Sorted.
+    pub fn denied_needs(&self, node: Node) -> &[Node] {
+        self.denied_needs.row(node.index())
+    }
+
     pub fn is_optional(&self, from: Node, need: Node) -> bool {
         self.optional_needs.row(from.index()).contains(&need)
     }
@@ -263,8 +285,13 @@ impl Catalogue {
         facts.map(|fact| self.text(fact.value))
     }
 
-    pub fn merchant_rules(&self) -> &[MerchantRule] {
-        &self.merchant_rules
+    /// Of a node's parents the narrowest, since a wide one is more often a collection such as "Sale".
+    pub fn main_class(&self, node: Node) -> Option<Node> {
+        match self.parents(node) {
+            [only] => Some(*only),
+            parents => (parents.iter().copied())
+                .min_by_key(|&class| (self.subclasses(class).len(), self.members(class).len())),
+        }
     }
 
     /// `node` and every class above it, nearest first. Cycles end.

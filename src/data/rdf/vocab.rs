@@ -49,7 +49,9 @@ namespace!(pub gw "urn:goeswith:vocab#" {
     NEED "Need", FROM "from", TO "to", QUANTITY "quantity", MET_BY "metBy",
     RULE "Rule", CLASS "class", ATTRIBUTE "attribute", TEST "test", OTHER_CLASS "otherClass",
     OTHER_ATTRIBUTE "otherAttribute", FACTOR "factor", PLUS "plus", VALUE "value",
-    PINNED "pinned", BLOCKED "blocked", BOOST "boost", PUBLIC "public",
+    PINNED "pinned", BLOCKED "blocked", BOOST "boost",
+    PINS "pins", BLOCKS "blocks", HAS_NO_RULE_FOR "hasNoRuleFor",
+    PUBLIC "public",
     SHOWN_IN_SHOP "shownInShop", SALE_PRICE "salePrice", SALE_FROM "saleFrom",
     SALE_UNTIL "saleUntil",
 });

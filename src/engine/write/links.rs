@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error, Written, lasting_name};
-use crate::data::catalogue::{Prefer, Treatment};
+use crate::data::catalogue::{Placement, Prefer, Treatment};
 use crate::data::edit::{Edit, NeedState};
+use crate::data::field::FieldProblem;
 use crate::data::wire;
 
-const LARGEST_BOOST: f64 = 1000.0;
+const MAX_BOOST: f64 = 1000.0;
 
 /// A need to state or take back.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -25,8 +26,8 @@ pub struct NeedWrite {
     pub state: NeedState,
 }
 
-/// A merchant rule. A class or product has at most one.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+/// A merchant rule. A class or product has at most one, and one for each anchor.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RuleWrite {
@@ -35,6 +36,13 @@ pub struct RuleWrite {
     pub target: String,
     /// What to do with it; none removes the rule.
     pub treatment: Option<Treatment>,
+    /// The product or class in whose lists alone a pin or block holds.
+    #[serde(
+        default,
+        deserialize_with = "wire::optional_id",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub anchor: Option<String>,
 }
 
 impl Engine {
@@ -47,10 +55,8 @@ impl Engine {
                 };
                 let (from, to) = (find(&need.from)?, find(&need.to)?);
                 if from == to && need.state != NeedState::Removed {
-                    return Err(Error::Refused(format!(
-                        "{} cannot need itself",
-                        catalogue.name(from)
-                    )));
+                    let cause = format!("{} cannot need itself", catalogue.name(from));
+                    return Err(FieldProblem::Invalid(cause).of("to").into());
                 }
                 let owner = catalogue
                     .lineage(from)
@@ -60,9 +66,8 @@ impl Engine {
                     owner.filter(|&owner| owner != from && need.state == NeedState::Removed)
                 {
                     let (from, owner) = (catalogue.describe(from), catalogue.describe(owner));
-                    return Err(Error::Refused(format!(
-                        "{from} inherits this need; remove it from {owner}"
-                    )));
+                    let cause = format!("{from} inherits this need; remove it from {owner}");
+                    return Err(FieldProblem::Invalid(cause).of("from").into());
                 }
                 Ok(Edit::Need {
                     from: lasting_name(catalogue, from),
@@ -76,36 +81,55 @@ impl Engine {
 
     /// Pins, blocks or boosts a class or product, or removes its rule.
     pub fn set_rule(&self, rule: &RuleWrite) -> Result<Written, Error> {
-        if matches!(rule.treatment, Some(Treatment::Boost(by)) if !(1.0 / LARGEST_BOOST..=LARGEST_BOOST).contains(&by))
+        if matches!(rule.treatment, Some(Treatment::Boost(by)) if !(1.0 / MAX_BOOST..=MAX_BOOST).contains(&by))
         {
-            return Err(Error::refused(
-                "a boost is a factor from 0.001 to 1000; block a product to hide it",
-            ));
+            let cause = "a boost is a factor from 0.001 to 1000; block a product to hide it";
+            return Err(FieldProblem::Invalid(cause.into()).of("treatment").into());
         }
         let treatment = rule.treatment.filter(|&treatment| treatment != Treatment::Boost(1.0));
         self.edit(|catalogue| {
-            let target = catalogue.find_either(&rule.target, Prefer::Product)?;
-            if catalogue.group(target) != target {
-                let product = catalogue.describe(catalogue.group(target));
-                return Err(Error::Refused(format!(
-                    "{:?} is a variant, and a rule covers a whole product; name {product}",
-                    rule.target
-                )));
-            }
-            Ok(vec![Edit::Rule { target: lasting_name(catalogue, target), treatment }])
+            let name = |field, text: &str| -> Result<String, Error> {
+                let node = catalogue.find_either(text, Prefer::Product)?;
+                if catalogue.group(node) == node {
+                    return Ok(lasting_name(catalogue, node));
+                }
+                let product = catalogue.describe(catalogue.group(node));
+                let cause = format!(
+                    "{text:?} is a variant, and a rule covers a whole product; name {product}"
+                );
+                Err(FieldProblem::Invalid(cause).of(field).into())
+            };
+            let target = name("target", &rule.target)?;
+            let Some(anchor) = &rule.anchor else {
+                return Ok(vec![Edit::Rule { target, treatment }]);
+            };
+            let placement = match treatment {
+                None => None,
+                Some(Treatment::Pin) => Some(Placement::Pin),
+                Some(Treatment::Block) => Some(Placement::Block),
+                Some(Treatment::Boost(_)) => {
+                    let problem =
+                        FieldProblem::OnlyWith { field: "treatment", values: "pin or block" };
+                    return Err(problem.of("anchor").into());
+                }
+            };
+            Ok(vec![Edit::AnchoredRule { anchor: name("anchor", anchor)?, target, placement }])
         })
     }
 
     /// The merchant rules in force.
     pub fn rules(&self) -> Result<Vec<RuleWrite>, Error> {
         self.read(|view| {
-            let rules = view.catalogue.merchant_rules().iter();
-            let target = |node| lasting_name(&view.catalogue, node);
-            Ok(rules
-                .map(|rule| RuleWrite {
-                    target: target(rule.target()),
-                    treatment: Some(rule.treatment),
-                })
+            let catalogue = &*view.catalogue;
+            let write = |target, treatment, anchor: Option<_>| RuleWrite {
+                target: lasting_name(catalogue, target),
+                treatment: Some(treatment),
+                anchor: anchor.map(|anchor| lasting_name(catalogue, anchor)),
+            };
+            let general = catalogue.merchant_rules().iter();
+            let anchored = catalogue.anchored_rules().iter();
+            Ok((general.map(|rule| write(rule.target, rule.treatment, None)))
+                .chain(anchored.map(|r| write(r.target, r.placement.into(), Some(r.anchor))))
                 .collect())
         })
     }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::currencies::Currencies;
 use crate::data::catalogue::{
-    Attribute, Catalogue, Counts, Fact, Key, KeyForm, Kind, MerchantRule, Names, Node, Overlay,
-    Prefer, Prices, Row, Sale, attribute_key,
+    AnchoredRule, Attribute, Catalogue, Counts, Fact, Key, KeyForm, Kind, MerchantRule, Names,
+    Node, Overlay, Prefer, Prices, Row, Sale, attribute_key,
 };
 use crate::data::columns::{Json, Lists};
 use crate::data::rdf::{Graph, TermId, Triple};
@@ -22,10 +22,12 @@ pub struct Draft {
     pub parents: Vec<Edge>,
     pub needs: Vec<Edge>,
     pub optional_needs: Vec<Edge>,
+    pub denied_needs: Vec<Edge>,
     pub facts: Vec<(Node, Fact)>,
     pub sales: FxHashMap<Node, Sale>,
     pub currencies: Currencies,
     pub merchant_rules: Vec<MerchantRule>,
+    pub anchored_rules: Vec<AnchoredRule>,
     /// Positions of the statements that a later source overrules.
     pub superseded: Vec<u32>,
     /// Triples that say what the sources only imply. Edges are not repeated here.
@@ -55,10 +57,12 @@ impl Draft {
             parents: Vec::new(),
             needs: Vec::new(),
             optional_needs: Vec::new(),
+            denied_needs: Vec::new(),
             facts: Vec::new(),
             sales: FxHashMap::default(),
             currencies: Currencies::default(),
             merchant_rules: Vec::new(),
+            anchored_rules: Vec::new(),
             superseded: Vec::new(),
             implied: Vec::new(),
             coded: FxHashMap::default(),
@@ -206,6 +210,7 @@ impl Draft {
             variants: Lists::from_pairs(count, variants),
             parents: parents.into(),
             needs: needs.into(),
+            denied_needs: lists(&self.denied_needs).into(),
             optional_needs: lists(&self.optional_needs).into(),
             facts: Lists::from_sets(count, facts).into(),
             attributes: Json(self.attributes),
@@ -213,6 +218,7 @@ impl Draft {
             prices: Prices::new(&Vec::from_iter(self.sales), currencies),
             names: self.names,
             merchant_rules: Json(self.merchant_rules),
+            anchored_rules: Json(self.anchored_rules),
             superseded: self.superseded.into(),
             implied: self.implied.into(),
             nodes_by_term: self.nodes_by_term.into(),

@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::outline::Outline;
 use super::roles::Role;
 use super::values;
-use crate::data::catalogue::{Flags, KeyForm, Kind, MerchantRule, Node, Treatment};
+use crate::data::catalogue::{AnchoredRule, Flags, KeyForm, Kind, MerchantRule, Node, Treatment};
 use crate::data::rdf::{TermId, iri};
 use crate::data::unspsc::UnspscCode;
 
@@ -114,7 +114,9 @@ pub fn add_needs(draft: &mut Draft, outline: &Outline) {
         .sort_unstable_by_key(|&(edge, source, need)| (edge, source, need.denied, !need.optional));
     for claims in stated.chunk_by(|a, b| a.0 == b.0) {
         let (edge, _, winner) = claims[claims.len() - 1];
-        if !winner.denied {
+        if winner.denied {
+            draft.denied_needs.push(edge);
+        } else {
             draft.needs.push(edge);
             draft.optional_needs.extend(winner.optional.then_some(edge));
         }
@@ -130,13 +132,20 @@ pub fn add_needs(draft: &mut Draft, outline: &Outline) {
 
 /// The last rule on a thing is the one that holds; a boost of 1 lifts it.
 pub fn add_merchant_rules(draft: &mut Draft, outline: &Outline) {
-    let mut rules = BTreeMap::new();
+    let (mut rules, mut anchored) = (BTreeMap::new(), BTreeMap::new());
     for &position in &outline.merchant_rules {
         let graph = &draft.graph;
         let statement = graph.statement(position);
         let Some(target) = draft.node(statement.subject) else { continue };
         let is_on = values::is_true(graph, statement.object);
         let treatment = match outline.roles.of(graph, statement.predicate) {
+            Role::Placement(placement) => {
+                let Some(other) = draft.node(statement.object) else { continue };
+                let ends = (draft.group(target), draft.group(other));
+                let earlier = anchored.insert(ends, (position, placement));
+                draft.superseded.extend(earlier.map(|earlier| earlier.0 as u32));
+                continue;
+            }
             Role::Pinned => is_on.then_some(Treatment::Pin),
             Role::Blocked => is_on.then_some(Treatment::Block),
             _ => values::number(graph, statement.object)
@@ -147,7 +156,12 @@ pub fn add_merchant_rules(draft: &mut Draft, outline: &Outline) {
             draft.superseded.push(earlier as u32);
         }
     }
-    let holding =
-        rules.into_iter().filter_map(|(node, rule)| Some(MerchantRule::new(node, rule.1?)));
+    let holding = rules
+        .into_iter()
+        .filter_map(|(node, rule)| Some(MerchantRule { target: node, treatment: rule.1? }));
     draft.merchant_rules = holding.collect();
+    let rule = |((anchor, target), (_, placement)): (_, (_, Option<_>))| {
+        Some(AnchoredRule { anchor, target, placement: placement? })
+    };
+    draft.anchored_rules = anchored.into_iter().filter_map(rule).collect();
 }

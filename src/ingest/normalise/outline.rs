@@ -166,7 +166,9 @@ impl Outline {
                     graph.about(object).find(is_good).map_or(object, |s| s.object),
                 ));
             }
-            Role::Pinned | Role::Blocked | Role::Boost => self.merchant_rules.push(position),
+            Role::Pinned | Role::Blocked | Role::Boost | Role::Placement(_) => {
+                self.merchant_rules.push(position)
+            }
             Role::Public => self.publications.push(position),
             Role::Derived => self.derived.push(position as u32),
             _ => {}

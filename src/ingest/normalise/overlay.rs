@@ -2,7 +2,8 @@
 
 use super::{privacy, values};
 use crate::data::catalogue::{
-    Attribute, Catalogue, Fact, Flags, Key, KeyForm, Kind, MerchantRule, Node, Prefer, Row,
+    AnchoredRule, Attribute, Catalogue, Fact, Flags, Key, KeyForm, Kind, MerchantRule, Node,
+    Prefer, Row,
 };
 use crate::data::edit::{Edit, Field, NeedState};
 use crate::data::rdf::iri;
@@ -24,6 +25,11 @@ pub fn apply(catalogue: &mut Catalogue, edit: &Edit) -> bool {
                 to,
                 *state == NeedState::Optional,
             );
+            set_member(
+                catalogue.denied_needs.row_mut(from.index()),
+                to,
+                *state == NeedState::Removed,
+            );
             true
         }
         Edit::Publish { attribute, public } => {
@@ -33,12 +39,20 @@ pub fn apply(catalogue: &mut Catalogue, edit: &Edit) -> bool {
             catalogue.public.0[attribute as usize] = *public;
             true
         }
+        Edit::AnchoredRule { anchor, target, placement } => {
+            let Some((anchor, target)) = find(anchor).zip(find(target)) else { return false };
+            let rules = &mut catalogue.anchored_rules.0;
+            rules.retain(|rule| (rule.anchor, rule.target) != (anchor, target));
+            rules.extend(placement.map(|placement| AnchoredRule { anchor, target, placement }));
+            rules.sort_unstable_by_key(|rule| (rule.anchor, rule.target));
+            true
+        }
         Edit::Rule { target, treatment } => {
             let Some(target) = find(target) else { return false };
             let rules = &mut catalogue.merchant_rules.0;
-            rules.retain(|rule| rule.target() != target);
-            rules.extend(treatment.map(|treatment| MerchantRule::new(target, treatment)));
-            rules.sort_unstable_by_key(MerchantRule::target);
+            rules.retain(|rule| rule.target != target);
+            rules.extend(treatment.map(|treatment| MerchantRule { target, treatment }));
+            rules.sort_unstable_by_key(|rule| rule.target);
             true
         }
     }

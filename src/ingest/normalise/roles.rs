@@ -1,6 +1,6 @@
 //! What each predicate and type means to a catalogue, across OWL, SKOS, schema.org and GoodRelations.
 
-use crate::data::catalogue::attribute_key;
+use crate::data::catalogue::{Placement, attribute_key};
 use crate::data::rdf::iri;
 use crate::data::rdf::vocab::{gr, gw, owl, rdf, rdfs, schema, skos};
 
@@ -49,6 +49,8 @@ pub enum Role {
     /// To a node that holds both the name and the value of an attribute.
     Property,
     Pinned,
+    /// A merchant rule for the lists of one product or class; `None` lifts it.
+    Placement(Option<Placement>),
     Blocked,
     Boost,
     Public,
@@ -161,6 +163,9 @@ fn own_role(name: &str) -> Role {
         "hidden" => Role::Hidden,
         "alias" => Role::Alias,
         "pinned" => Role::Pinned,
+        "pins" => Role::Placement(Some(Placement::Pin)),
+        "blocks" => Role::Placement(Some(Placement::Block)),
+        "hasNoRuleFor" => Role::Placement(None),
         "blocked" => Role::Blocked,
         "boost" => Role::Boost,
         "public" => Role::Public,

@@ -9,15 +9,9 @@ use super::shop::Shop;
 #[derive(clap::Subcommand)]
 pub enum Merchant {
     /// Put a product, or one product of a class, first in every list whose filters it passes
-    Pin {
-        /// The product or class
-        id: String,
-    },
+    Pin(Target),
     /// Never recommend a product or class
-    Block {
-        /// The product or class
-        id: String,
-    },
+    Block(Target),
     /// Multiply the score of a product or class
     Boost {
         /// The product or class
@@ -27,10 +21,7 @@ pub enum Merchant {
         factor: f64,
     },
     /// Remove the rule of a product or class
-    Clear {
-        /// The product or class
-        id: String,
-    },
+    Clear(Target),
     /// List the rules in force
     List,
     /// Let callers with no key see and filter by these attributes
@@ -47,19 +38,30 @@ pub enum Merchant {
     },
 }
 
+#[derive(clap::Args)]
+pub struct Target {
+    /// The product or class
+    id: String,
+    /// Only in the lists of this product or class
+    #[arg(long, value_name = "ID")]
+    anchor: Option<String>,
+}
+
 impl Merchant {
     pub fn run(self, shop: &Shop) -> Outcome {
-        let (target, treatment) = match self {
-            Self::Pin { id } => (id, Some(Treatment::Pin)),
-            Self::Block { id } => (id, Some(Treatment::Block)),
-            Self::Boost { id, factor } => (id, Some(Treatment::Boost(factor))),
-            Self::Clear { id } => (id, None),
+        let (Target { id, anchor }, treatment) = match self {
+            Self::Pin(target) => (target, Some(Treatment::Pin)),
+            Self::Block(target) => (target, Some(Treatment::Block)),
+            Self::Boost { id, factor } => {
+                (Target { id, anchor: None }, Some(Treatment::Boost(factor)))
+            }
+            Self::Clear(target) => (target, None),
             Self::Publish { attributes } => return publish(shop, &attributes, true),
             Self::Unpublish { attributes } => return publish(shop, &attributes, false),
             Self::List => return list(shop, &shop.engine()?),
         };
         let engine = Engine::open(shop.location()?)?;
-        engine.set_rule(&RuleWrite { target, treatment })?;
+        engine.set_rule(&RuleWrite { target: id, treatment, anchor })?;
         list(shop, &engine)
     }
 }
@@ -79,7 +81,8 @@ fn list(shop: &Shop, engine: &Engine) -> Outcome {
                 Treatment::Block => "blocked".into(),
                 Treatment::Boost(factor) => format!("boosted by {factor}"),
             };
-            Some([rule.target.clone(), treatment])
+            let scope = rule.anchor.as_ref().map(|anchor| format!(" for {anchor}"));
+            Some([rule.target.clone(), treatment + &scope.unwrap_or_default()])
         };
         page.table(&["id", "rule"], rules.iter().filter_map(row));
         if rules.is_empty() {
