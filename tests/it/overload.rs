@@ -36,8 +36,12 @@ fn slow_headers_and_bodies_are_cut_off() {
     let (server, _shop) = serve(&[]);
     let [silent, headers, body] =
         ["", "GET /health HTTP/1.1\r\nHo", SLOW_BODY].map(|start| connect(&server, start));
+    let mut kept = connect(&server, "GET /health HTTP/1.1\r\n\r\n");
     assert_eq!([until_closed(silent), until_closed(headers)], ["", ""]);
     assert_has(&until_closed(body), &["408", "too slowly"]);
+    std::thread::sleep(Duration::from_secs(1));
+    kept.write_all(b"GET /health HTTP/1.1\r\nConnection: close\r\n\r\n").unwrap();
+    assert_eq!(until_closed(kept).matches("200 OK").count(), 2, "an idle connection is kept");
     assert_has(&server.send("POST /v1/recommend", &[], &" ".repeat(65 << 10)).body, &["64 KiB"]);
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -17,8 +18,10 @@ use tokio::sync::{oneshot, watch};
 use super::access::Trust;
 use super::app::App;
 
-/// For a request's line and headers. It also closes a connection that stays idle.
-const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+/// For the line and headers of a connection's first request.
+const FIRST_HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+/// For those of a later one, with the wait for it. nginx keeps an idle connection for 60 seconds.
+const HEAD_TIMEOUT: Duration = Duration::from_secs(65);
 /// Room for the longest URL, which is 64 KiB, and its headers.
 const MAX_HEAD: usize = 96 << 10;
 const MAX_KEYLESS: u64 = 4096;
@@ -82,8 +85,13 @@ impl Connection {
         mut stopping: watch::Receiver<()>,
     ) {
         let _ = stream.set_nodelay(true);
-        let router = TowerToHyperService::new(router);
+        let (router, has_asked) = (TowerToHyperService::new(router), AtomicBool::new(false));
+        let stays_silent = async {
+            tokio::time::sleep(FIRST_HEAD_TIMEOUT).await;
+            !has_asked.load(Ordering::Relaxed)
+        };
         let service = service_fn(|mut request: hyper::Request<_>| {
+            has_asked.store(true, Ordering::Relaxed);
             let trust = self.app.gate.trust(request.headers());
             if matches!(trust, Ok(Trust::Key))
                 && let Some(spared) = self.keyless.lock().remove(&self.number)
@@ -94,11 +102,12 @@ impl Connection {
             router.call(request)
         });
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEAD);
+        http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD);
         let mut served = pin!(http.serve_connection(TokioIo::new(stream), service));
         tokio::select! {
             _ = &mut served => {}
             Err(_) = evicted => {}
+            true = stays_silent => {}
             _ = stopping.changed() => {
                 served.as_mut().graceful_shutdown();
                 let _ = served.await;
