@@ -46,6 +46,7 @@ pub use data::progress::Progress;
 pub use engine::*;
 pub use ingest::import::{
     ColumnUse, DateOrder, DecimalMark, ImportError, ImportOptions, Input, TableKind,
+    UnknownTableKind,
 };
 pub use semantic::export::{ExportFormat, spreadsheet_text};
 pub use semantic::sparql::{QueryError, ResultFormat};

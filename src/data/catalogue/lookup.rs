@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Attribute, Catalogue, Flags, Kind, Node};
@@ -11,7 +12,7 @@ use crate::data::columns::{Lists, persisted};
 use crate::data::rdf::{TermId, Terms, iri, vocab};
 use crate::data::source::whole_id;
 
-/// Text as names are compared: lower case, with single spaces.
+/// Text as names are compared: lower case, with single spaces and composed accents.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for word in text.split_whitespace() {
@@ -21,7 +22,7 @@ pub fn fold(text: &str) -> String {
         if word.is_ascii() {
             folded.push_str(word);
         } else {
-            folded.push_str(&word.to_lowercase());
+            folded.extend(word.to_lowercase().nfc());
         }
     }
     folded.make_ascii_lowercase();

@@ -37,6 +37,8 @@ impl Statement {
 pub struct Document {
     pub terms: Terms,
     pub statements: Vec<Statement>,
+    /// How many mentions of an IRI had characters that had to be escaped. It is not stored.
+    pub escaped_iris: usize,
     /// Parsers invent random labels, so blank nodes are renumbered by first appearance.
     blank_labels: Interner,
 }

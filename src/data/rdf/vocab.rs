@@ -37,7 +37,7 @@ namespace!(pub gr "http://purl.org/goodrelations/v1#" {});
 // schema.org's own context expands to `http:`; `https:` is read as the same vocabulary.
 namespace!(pub schema "https://schema.org/" {
     PRODUCT "Product", NAME "name", DESCRIPTION "description", SKU "sku", PRICE "price",
-    PRICE_CURRENCY "priceCurrency",
+    PRICE_CURRENCY "priceCurrency", IMAGE "image",
     INVENTORY_LEVEL "inventoryLevel", AVAILABILITY "availability", IN_STOCK "InStock",
     OUT_OF_STOCK "OutOfStock", BACK_ORDER "BackOrder", IS_VARIANT_OF "isVariantOf",
 });
@@ -53,7 +53,8 @@ namespace!(pub gw "urn:goeswith:vocab#" {
     PINS "pins", BLOCKS "blocks", HAS_NO_RULE_FOR "hasNoRuleFor",
     PUBLIC "public",
     SHOWN_IN_SHOP "shownInShop", SALE_PRICE "salePrice", SALE_FROM "saleFrom",
-    SALE_UNTIL "saleUntil",
+    SALE_UNTIL "saleUntil", CROSS_SELL "crossSell", UPSELL "upsell",
+    SHOPIFY_ROW "shopifyRow",
 });
 
 /// The prefixes that queries may use undeclared and that exports write.

@@ -5,16 +5,16 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use regex::bytes::Regex;
+use quick_xml::events::Event;
 use tempfile::TempPath;
 
-use super::error::{Fault, Result};
+use super::error::{Fault, Result, quote};
 use super::limits;
 use crate::data::progress::Progress;
 
@@ -35,8 +35,7 @@ pub struct Content {
     place: Place,
     size: u64,
     is_gzip: bool,
-    /// `None` for UTF-8, which passes through so that a stray byte is reported and not replaced.
-    encoding: Option<&'static Encoding>,
+    encoding: OnceLock<&'static Encoding>,
     progress: Progress,
     furthest: AtomicU64,
 }
@@ -61,11 +60,34 @@ impl Content {
     }
 
     fn new(place: Place, size: u64, progress: &Progress) -> Result<Self> {
-        let (progress, furthest) = (progress.clone(), AtomicU64::new(0));
-        let mut content = Self { place, size, is_gzip: false, encoding: None, progress, furthest };
-        content.is_gzip = content.starts_with(b"\x1f\x8b")?;
-        content.encoding = Some(content.guess_encoding()?).filter(|&encoding| encoding != UTF_8);
-        Ok(content)
+        let (progress, furthest, encoding) = (progress.clone(), AtomicU64::new(0), OnceLock::new());
+        let content = Self { place, size, is_gzip: false, encoding, progress, furthest };
+        Ok(Self { is_gzip: content.starts_with(b"\x1f\x8b")?, ..content })
+    }
+
+    /// Reads the text in the encoding of this label, unless it has a byte-order mark.
+    pub fn encoded_as(self, label: &str) -> Result<Self> {
+        let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let examples = "such as utf-8, windows-1252, iso-8859-2, shift_jis or gbk";
+            Fault::unrecognised(format!(
+                "`encoding` takes a label {examples}, and not {}",
+                quote(label)
+            ))
+        })?;
+        Ok(Self { encoding: encoding.into(), ..self })
+    }
+
+    /// The bytes as they are stored, for a library that reads only files.
+    #[cfg(feature = "parquet")]
+    pub fn file(&self) -> io::Result<File> {
+        match &self.place {
+            Place::File(path) => File::open(path),
+            Place::Spooled(path) => File::open(path),
+            Place::Memory(bytes) => {
+                let mut copy = tempfile::tempfile()?;
+                io::Write::write_all(&mut copy, bytes).map(|()| copy)
+            }
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -96,36 +118,50 @@ impl Content {
         }))
     }
 
-    fn guess_encoding(&self) -> Result<&'static Encoding> {
-        static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"^\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)"#).expect("a valid pattern")
-        });
+    /// What a byte-order mark or an XML declaration says, or else the detector's guess.
+    fn guess_encoding(&self) -> io::Result<&'static Encoding> {
         let mut bytes = self.unpack(self.raw()?);
         let mut chunk = first(&mut bytes, HEAD)?;
-        let declared = DECLARED.captures(&chunk).and_then(|found| Encoding::for_label(&found[1]));
-        if let Some(encoding) = declared {
+        if let Some((encoding, _)) = Encoding::for_bom(&chunk) {
+            return Ok(encoding);
+        }
+        if let Ok(Event::Decl(declaration)) =
+            quick_xml::Reader::from_reader(&chunk[..]).read_event()
+            && let Some(Ok(label)) = declaration.encoding()
+            && let Some(encoding) = Encoding::for_label(&label)
+        {
             // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
             return Ok(encoding.output_encoding());
         }
-        while chunk.len() == HEAD && chunk.is_ascii() {
+        // The detector is slow, so it stops a chunk after the first that is not ASCII.
+        let (mut detector, mut has_enough) =
+            (EncodingDetector::new(Iso2022JpDetection::Deny), false);
+        loop {
+            let is_last = chunk.len() < HEAD;
+            if std::mem::replace(&mut has_enough, detector.feed(&chunk, is_last)) || is_last {
+                return Ok(detector.guess(None, Utf8Detection::Allow));
+            }
             chunk = first(&mut bytes, HEAD)?;
         }
-        chunk.extend(first(&mut bytes, 1 << 10)?);
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&chunk, chunk.len() < HEAD);
-        // The domain makes Windows-1252 the likeliest of the legacy encodings.
-        Ok(detector.guess(Some(b"uk"), Utf8Detection::Allow))
     }
 
-    /// The text in UTF-8. A byte-order mark overrides the guessed encoding.
+    /// The name of the encoding, if the content has been read as text and is not Unicode.
+    pub fn legacy_encoding(&self) -> Option<&'static str> {
+        self.encoding.get().map(|encoding| encoding.name()).filter(|name| !name.starts_with("UTF-"))
+    }
+
+    /// The text in UTF-8, which passes through so that a stray byte is reported and not replaced.
     pub fn text(&self) -> Result<impl BufRead + '_> {
+        let encoding =
+            self.encoding.get().map_or_else(|| self.guess_encoding(), |&known| Ok(known))?;
+        self.encoding.get_or_init(|| encoding);
         let counted = Watched::new(self.raw()?, |read| {
             self.progress
                 .advance(read.saturating_sub(self.furthest.fetch_max(read, Ordering::Relaxed)));
             Ok(())
         });
         let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(self.encoding)
+            .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
             .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true)
@@ -167,7 +203,10 @@ impl Content {
 }
 
 pub fn not_utf8(line: u32) -> Fault {
-    Fault::at(line, "the file mixes UTF-8 with another encoding; save all of it as UTF-8")
+    Fault::at(
+        line,
+        "the file mixes UTF-8 with another encoding; save all of it as UTF-8, or give `encoding`",
+    )
 }
 
 pub fn newlines(bytes: &[u8]) -> u32 {

@@ -46,7 +46,7 @@ pub enum Scope {
     System,
     Kind,
     File,
-    /// `--skip-bad-rows` passes over it.
+    /// `skip_bad_rows` passes over it.
     Row,
 }
 
@@ -96,7 +96,7 @@ impl Fault {
             Scope::Kind => ImportError::Unrecognised { file, cause },
             Scope::File => ImportError::Invalid { file, line, cause },
             Scope::Row => {
-                let cause = format!("{cause} (--skip-bad-rows loads the other rows)");
+                let cause = format!("{cause} (`skip_bad_rows` loads the other rows)");
                 ImportError::Invalid { file, line, cause }
             }
         }

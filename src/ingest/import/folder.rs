@@ -6,7 +6,8 @@ use super::cells::among;
 use super::error::{Fault, Result};
 
 pub const RDF_EXTENSIONS: &str = "owl rdf rdfs xml owx ofn omn ttl n3 nt nq trig jsonld";
-const TABLE_EXTENSIONS: &str = "csv tsv tab txt data dat xlsx xlsm xls json jsonl ndjson rss atom";
+const TABLE_EXTENSIONS: &str =
+    "csv tsv tab txt data dat xlsx xlsm xls json jsonl ndjson rss atom parquet";
 /// Protégé's list of where imported ontologies are.
 pub const PROTEGE_CATALOG: &str = "catalog-v001.xml";
 

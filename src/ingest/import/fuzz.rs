@@ -9,13 +9,14 @@ use rand_pcg::Pcg64;
 
 use super::{ImportOptions, Input, read};
 use crate::data::progress::Progress;
-use crate::engine::view::View;
+use crate::data::rdf::GraphBuilder;
+use crate::ingest::normalise;
 
 const WORKSHEET: &str = "<worksheet><dimension ref='A1:C2'/><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c>\
     <c r='C1' t='inlineStr'><is><t>price</t></is></c></row><row r='2'><c r='A2' s='1'><v>45000.5</v></c>\
     <c r='C2' t='n'><v>1.5</v></c></row></sheetData></worksheet>";
 
-const SAMPLES: [&str; 22] = [
+const SAMPLES: [&str; 27] = [
     WORKSHEET,
     "id,name,category,price,stock,year,size,need\n007,\"Té, 1\",A > B,\"1,299.5\",3,2021,8GB;x,b\nb,B,43211503,2 €,0,,1.5e3,\n",
     "Title\n\nname;price;level1;level2;parent\na;1.250;x;y;b\nb;3,5;x;z;\nTotal;4\n",
@@ -31,6 +32,11 @@ const SAMPLES: [&str; 22] = [
     "Handle,Title,Body (HTML),Option1 Name,Option1 Value,Variant SKU,Variant Price\nt,T,<p>é&amp;<style>x</style>,Size,S,'1,2\nt,,,,M,,3\n",
     "ID,Type,SKU,Name,Sale price,Regular price,Date sale price ends,Categories,Parent,Cross-sells,Attribute 1 name,Attribute 1 value(s)\n1,variable,t,T,1,2,2001-01-01,\"a\\, b\",,id:2,C,\"x, y\"\n2,variation,,,,,,,id:1,,C,x\n",
     "sku,attribute_set_code,categories,additional_attributes,configurable_variations\nt,x,Default Category/a\\/b,\"a=é,b=1|2\",\"sku=u,s=1|sku=t\"\nu,x,,,\n",
+    "handleId,fieldType,name,price,surcharge,discountMode,discountValue,productOptionName1,productOptionDescription1\np,Product,é,9,,PERCENT,5,C,#f:x;y\np,Variant,,,1,,,,#f:x\np,Variant,,,,,,,y\n",
+    "Item,ID,Name,SKU,Options,Price,Inventory Tracking\nProduct,1,A,a,,2,product\nVariant,2,,b,Type=Radio|Name=S|Value=é[#c],,\nImage,3,,,,,\n",
+    "Order #,Product(s),line_item_1\n1,\"1× a, 2× é\",\n2,,name:b|quantity:2|total:3\n",
+    "SKU\tName\tPrice\tsale price\tsale end\n\t\t(EUR)\t\t\nCUPS\na\t\"Big\" é\t4\t3\t2030-01-01\nb\t\"Tall\tPOA\t\t\nc\t['x', 'y\\\"']\t5\t\t\n",
+    "<BMECAT><HEADER/><CATALOG_STRUCTURE><GROUP_ID>1</GROUP_ID><GROUP_NAME>é</GROUP_NAME><PARENT_ID>1</PARENT_ID></CATALOG_STRUCTURE><ARTICLE><SUPPLIER_AID>a</SUPPLIER_AID><ARTICLE_DETAILS/><ARTICLE_PRICE_DETAILS><ARTICLE_PRICE><PRICE_AMOUNT>1.5</PRICE_AMOUNT></ARTICLE_PRICE></ARTICLE_PRICE_DETAILS></ARTICLE><ARTICLE_TO_CATALOGGROUP_MAP><ART_ID>a</ART_ID><CATALOG_GROUP_ID>1</CATALOG_GROUP_ID></ARTICLE_TO_CATALOGGROUP_MAP></BMECAT>",
     "<rss xmlns:g=\"urn:g\"><item><g:id>a</g:id><title><![CDATA[é]]>&amp;</title><g:price>1 USD</g:price></item></rss>",
     "{\"products\": [{\"id\": 1, \"price\": {\"amount\": 2}, \"tags\": [\"a\", {\"b\": null}]}, {\"id\": \"é\", \"variants\": [{\"s\": [{\"name\": \"n\", \"value\": 1}]}]}]}",
     "@prefix : <urn:x#> . @prefix s: <https://schema.org/> .\n:a a s:Product ; s:name \"é\"@fr ; s:offers [ s:price \"1,5 €\" ] ; <urn:goeswith:vocab#needs> ( :b ) ; s:isVariantOf :a .\n",
@@ -123,7 +129,13 @@ fn loads(bytes: &[u8], skip_bad_rows: bool) -> bool {
     let input = Input::Bytes { name: "sample".into(), bytes: bytes.to_vec().into() };
     let options = ImportOptions { skip_bad_rows, ..ImportOptions::default() };
     let files = read(&[input], &options, &Progress::default());
-    files.map(|files| View::of_sources(files.into_iter().map(|file| file.source).collect())).is_ok()
+    let Some(source) = files.ok().and_then(|mut files| files.pop()).map(|file| file.source) else {
+        return false;
+    };
+    let mut graph = GraphBuilder::default();
+    graph.add(&source.name, source.document);
+    normalise::warnings(&normalise::catalogue(graph.finish(), &source.orders.products));
+    true
 }
 
 #[test]

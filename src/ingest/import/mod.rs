@@ -4,6 +4,7 @@
 //! to its parser. Anything else is a `table` of text, whose header gives a `layout`, by which its
 //! `rows` become statements, orders or customers.
 
+mod bmecat;
 mod cells;
 mod content;
 mod endpoint;
@@ -21,6 +22,7 @@ mod rows;
 mod syntax;
 mod table;
 mod tables;
+pub mod units;
 mod xml;
 
 use std::borrow::Cow;
@@ -31,15 +33,16 @@ use rayon::prelude::*;
 pub use crate::data::number::DecimalMark;
 use crate::data::progress::Progress;
 use crate::data::rdf::iri;
-use crate::data::source::Source;
 pub use cells::date::{DateOrder, Moment};
 use content::Content;
 use error::Fault;
 pub use error::ImportError;
+pub use layout::{Field, UnknownTableKind, field_of_property};
 pub use options::{ImportOptions, TableKind};
 use output::Output;
+pub use output::{ColumnUse, Imported};
 use syntax::Syntax;
-pub use tables::{ColumnUse, plain_table};
+pub use tables::plain_table;
 
 /// The name of the source that standard input gives.
 const STDIN: &str = "stdin";
@@ -78,38 +81,20 @@ impl Input {
         }
     }
 
-    fn open(&self, progress: &Progress) -> Result<Content, Fault> {
-        match self {
+    fn open(&self, encoding: Option<&str>, progress: &Progress) -> Result<Content, Fault> {
+        let content = match self {
             Self::Path(path) => Content::of_file(path, progress),
             Self::Stdin => Content::of_stream(std::io::stdin(), progress),
             Self::Bytes { bytes, .. } => Content::of_bytes(bytes, progress),
             Self::Endpoint { .. } => Err(Fault::unrecognised("a SPARQL service is no file")),
-        }
+        };
+        encoding.into_iter().try_fold(content?, Content::encoded_as)
     }
 
     /// The one path of a regular file, however it was reached.
     fn stable_path(&self) -> Option<PathBuf> {
         let Self::Path(path) = self else { return None };
         path.canonicalize().ok().filter(|path| path.is_file())
-    }
-}
-
-/// One file, read.
-pub struct Imported {
-    pub source: Source,
-    /// What the file was taken to be, with its counts, in one line.
-    pub summary: String,
-    pub warnings: Vec<String>,
-    /// How the columns of its tables were read.
-    pub columns: Vec<ColumnUse>,
-}
-
-impl Imported {
-    fn absorb(&mut self, later: Self) {
-        self.source.absorb(later.source);
-        self.summary = format!("{}; {}", self.summary, later.summary);
-        self.warnings.extend(later.warnings);
-        self.columns.extend(later.columns);
     }
 }
 
@@ -125,7 +110,15 @@ pub fn read(
     progress.add_to_total(sizes.map(|metadata| metadata.len()).sum());
     let read = |input: &Cow<Input>| read_one(input, options, progress);
     let outcomes: Vec<_> = inputs.par_iter().map(read).collect();
-    let mut files = outcomes.into_iter().collect::<Result<_, _>>()?;
+    let mut files: Vec<_> = outcomes.into_iter().collect::<Result<_, _>>()?;
+    if let Some(first) = files.first().filter(|_| files.iter().all(|file| file.is_empty_table)) {
+        let skipped = first.warnings.iter().find_map(|warning| warning.split_once(" is skipped: "));
+        let cause = match skipped {
+            Some((_, first)) => format!("no row can be read, so there is nothing to load; {first}"),
+            None => "there is nothing in it to load; `unload` removes a source".into(),
+        };
+        return Err(Fault::at(0, cause).in_file(&inputs[0].label()));
+    }
     imports::follow(&mut files, paths, progress)?;
     if options.source.is_some() && inputs.len() > 1 {
         let others: Vec<_> = files.drain(1..inputs.len()).collect();
@@ -171,7 +164,10 @@ fn read_one(
     let address = path.and_then(|path| url::Url::from_file_path(path).ok()).map(String::from);
     let base = options.base.clone().or(address).unwrap_or_else(|| iri::mint("file:///", &label));
     let mut out = Output::new(options.source.clone().unwrap_or(name), file_name(&label));
-    match input.open(progress).and_then(|content| parse(&content, &base, options, &mut out)) {
+    match input
+        .open(options.encoding.as_deref(), progress)
+        .and_then(|content| parse(&content, &base, options, &mut out))
+    {
         Ok(description) => Ok(out.finish(&label, &description)),
         Err(fault) => Err(fault.in_file(&label)),
     }
@@ -184,16 +180,30 @@ fn parse(
     options: &ImportOptions,
     out: &mut Output,
 ) -> Result<String, Fault> {
-    let (kind, table_syntax) = match Syntax::of(content)? {
+    let (kind, syntax) = match Syntax::of(content)? {
         None => ("empty file".into(), None),
         Some(Syntax::Rdf(syntax)) => (rdf::read(content, syntax, base, out)?.into(), None),
+        Some(Syntax::Bmecat) => bmecat::read(content, options, out)
+            .map(|()| ("BMEcat catalogue".into(), Some("XML")))?,
         Some(syntax) => {
             tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?
         }
     };
-    if table_syntax.is_none() {
+    // An empty file is a valid graph in several syntaxes of RDF.
+    let is_graph =
+        || cells::among(folder::extension(Path::new(out.file_name())), folder::RDF_EXTENSIONS);
+    out.is_table = syntax.is_some()
+        || out.source.document.statements.is_empty() && kind == "empty file" && !is_graph();
+    if syntax.is_none() {
         rdf::mark_product_classes(options, out);
     }
+    let encoding = content.legacy_encoding();
+    if let Some(guess) =
+        encoding.filter(|_| options.encoding.is_none() && syntax.is_some_and(|name| name != "XML"))
+    {
+        out.warnings.push(format!("it is not Unicode, and is read as {guess}; if letters come out wrong, give `encoding=LABEL`"));
+    }
+    let details = Vec::from_iter(syntax.into_iter().chain(encoding)).join(", ");
     out.source.kind.clone_from(&kind);
-    Ok(table_syntax.map_or(kind.clone(), |syntax| format!("{kind} ({syntax})")))
+    Ok(if details.is_empty() { kind } else { format!("{kind} ({details})") })
 }

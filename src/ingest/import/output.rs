@@ -3,15 +3,52 @@
 use std::fmt::{Display, Write};
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::error::quote;
-use super::{ColumnUse, Imported};
-use crate::data::rdf::vocab::rdf;
+use super::ImportOptions;
+use super::error::{Fault, Result, Scope, quote};
+use crate::data::rdf::vocab::{rdf, schema};
 use crate::data::rdf::{Document, TermId, Terms, iri};
 use crate::data::source::Source;
 
-/// How many cases of one doubt are named.
+/// How many cases of one warning are named.
 const NAMED: usize = 5;
+/// How many skipped rows are named one by one.
+const NAMED_ROWS: usize = 100;
+const SKIPPED: &str = "bad row skipped/bad rows skipped";
+
+/// How one column of a table was read.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
+pub struct ColumnUse {
+    /// Its name in the header.
+    pub column: String,
+    /// A field, `attribute`, or `not read`.
+    pub read_as: String,
+    /// Its cells in the first rows; none for a column that is not read.
+    pub first_rows: Vec<String>,
+}
+
+/// One file, read.
+pub struct Imported {
+    pub source: Source,
+    /// What the file was taken to be, with its counts, in one line.
+    pub summary: String,
+    pub warnings: Vec<String>,
+    /// How the columns of its tables were read.
+    pub columns: Vec<ColumnUse>,
+    pub(super) is_empty_table: bool,
+}
+
+impl Imported {
+    pub(super) fn absorb(&mut self, later: Self) {
+        self.source.absorb(later.source);
+        self.summary = format!("{}; {}", self.summary, later.summary);
+        self.warnings.extend(later.warnings);
+        self.columns.extend(later.columns);
+    }
+}
 
 #[derive(Default)]
 pub struct Output {
@@ -20,14 +57,20 @@ pub struct Output {
     pub line: u32,
     pub warnings: Vec<String>,
     pub columns: Vec<ColumnUse>,
+    pub is_table: bool,
+    /// How many products with no id have had each name, on any sheet.
+    pub numbered_names: FxHashMap<String, u32>,
     file_name: String,
     scratch: String,
-    doubts: Vec<(&'static str, usize, Vec<String>)>,
+    /// Each warning that may recur, with its count and its first cases.
+    repeated: Vec<(&'static str, usize, Vec<String>)>,
     counts: Vec<(&'static str, usize)>,
     /// By the address of the constant, which is cheaper to hash than its text.
     vocabulary: FxHashMap<(usize, usize), TermId>,
     /// By term: whether a row has defined it.
     defined: Vec<bool>,
+    /// By term: the hash of a product's name, or 0.
+    names: Vec<u32>,
 }
 
 impl Output {
@@ -117,11 +160,41 @@ impl Output {
         self.state_constant(subject, rdf::TYPE, kind);
         if self.is_defined(subject) {
             let id = iri::local_name(self.terms().text(subject)).into_owned();
-            return self.doubt("an id is repeated, and its rows are merged", &id);
+            return self.warn("an id is repeated, and its rows are merged", &id);
         }
         self.defined.resize(self.defined.len().max(subject.index() + 1), false);
         self.defined[subject.index()] = true;
         self.count(noun, 1);
+    }
+
+    /// As [`Output::define`]. Returns false if an earlier row gave the id to a product of another name,
+    /// since the two must not be blended.
+    pub fn define_product(&mut self, product: TermId, name: &str, noun: &'static str) -> bool {
+        self.names.resize(self.names.len().max(product.index() + 1), 0);
+        let hash = if name.is_empty() { 0 } else { xxh3_64(name.as_bytes()) as u32 | 1 };
+        let held = &mut self.names[product.index()];
+        if *held == 0 || hash == 0 || *held == hash {
+            *held |= hash;
+            self.define(product, schema::PRODUCT, noun);
+            return true;
+        }
+        // Validation finds a repeated id by this statement.
+        self.state_constant(product, rdf::TYPE, schema::PRODUCT);
+        let id = iri::local_name(self.terms().text(product)).into_owned();
+        self.warn("an id is repeated with another name, and the later row is left out", &id);
+        false
+    }
+
+    /// Fails with a fault, unless it is a row's and the user has asked to skip those.
+    pub fn reject(&mut self, fault: Fault, options: &ImportOptions) -> Result<()> {
+        if fault.scope != Scope::Row || !options.skip_bad_rows {
+            return Err(fault);
+        }
+        self.count(SKIPPED, 1);
+        if self.counts.iter().any(|&(noun, count)| noun == SKIPPED && count <= NAMED_ROWS) {
+            self.warnings.push(format!("line {} is skipped: {}", fault.line, fault.cause));
+        }
+        Ok(())
     }
 
     /// Adds to the summary. `noun` is the singular and the plural, with a slash between.
@@ -138,13 +211,13 @@ impl Output {
     }
 
     /// Notes something doubtful on the current line. Cases of one kind share a warning.
-    pub fn doubt(&mut self, what: &'static str, text: &str) {
-        let known = self.doubts.iter().position(|doubt| doubt.0 == what);
+    pub fn warn(&mut self, what: &'static str, text: &str) {
+        let known = self.repeated.iter().position(|held| held.0 == what);
         let at = known.unwrap_or_else(|| {
-            self.doubts.push((what, 0, Vec::new()));
-            self.doubts.len() - 1
+            self.repeated.push((what, 0, Vec::new()));
+            self.repeated.len() - 1
         });
-        let (_, count, cases) = &mut self.doubts[at];
+        let (_, count, cases) = &mut self.repeated[at];
         *count += 1;
         if cases.len() < NAMED {
             cases.push(format!("{} (line {})", quote(text), self.line));
@@ -153,7 +226,7 @@ impl Output {
 
     /// `label` is the file as the user named it, and `description` what it was taken to be.
     pub fn finish(mut self, label: &str, description: &str) -> Imported {
-        for (what, count, cases) in self.doubts {
+        for (what, count, cases) in self.repeated {
             let rest = count - cases.len();
             let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
             self.warnings.push(format!("{what}: {}{more}", cases.join(", ")));
@@ -163,8 +236,9 @@ impl Output {
             format!("{count} {}", if count == 1 { one } else { many })
         };
         let counts: Vec<_> = self.counts.iter().filter(|count| count.1 > 0).map(spell).collect();
-        if counts.is_empty() {
-            self.warnings.push("there is nothing in it, so its source is now empty".into());
+        let is_empty = self.counts.iter().all(|&(noun, count)| count == 0 || noun == SKIPPED);
+        if is_empty {
+            self.warnings.push("there is nothing in it".into());
         }
         let counts = if counts.is_empty() { "nothing in it".into() } else { counts.join(", ") };
         Imported {
@@ -172,6 +246,7 @@ impl Output {
             summary: format!("{description}: {counts}"),
             warnings: self.warnings.iter().map(|warning| format!("{label}: {warning}")).collect(),
             columns: self.columns,
+            is_empty_table: is_empty && self.is_table,
         }
     }
 }

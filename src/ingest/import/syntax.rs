@@ -14,6 +14,8 @@ pub enum Syntax {
     Workbook,
     Json,
     Feed,
+    Parquet,
+    Bmecat,
     /// One category path a line, as Google and Shopify publish them.
     Paths,
     Delimited,
@@ -34,7 +36,10 @@ pub enum RdfSyntax {
 static STARTS: LazyLock<Vec<(Regex, Option<Syntax>)>> = LazyLock::new(|| {
     let rdf = |syntax| Some(Syntax::Rdf(syntax));
     let starts = [
-        (r"<[?!]|<[^\s<>/]+\s+[^\s<>=]+\s*=|<[A-Za-z]+>\s*<[A-Za-z]+>[^\s]", None),
+        (
+            r"<[?!]|<(BMECAT|rss|feed)>|<[^\s<>/]+\s+[^\s<>=]+\s*=|<[A-Za-z]+>\s*<[A-Za-z]+>[^\s]",
+            None,
+        ),
         (r"(Prefix|Ontology)\s*\(", rdf(RdfSyntax::Functional)),
         (r"(Prefix|Ontology|Class):\s", rdf(RdfSyntax::Manchester)),
         (r"@(prefix|base)|(?i:prefix\s+[^\s,;]*:\s*<|(base|graph)\s*<)", rdf(RdfSyntax::Turtle)),
@@ -55,6 +60,9 @@ impl Syntax {
     pub fn of(content: &Content) -> Result<Option<Self>> {
         if content.starts_with(b"PK\x03\x04")? {
             return Ok(Some(Self::Workbook));
+        }
+        if content.starts_with(b"PAR1\x15")? {
+            return Ok(Some(Self::Parquet));
         }
         if content.starts_with(b"\xd0\xcf\x11\xe0")? {
             let cause = "this is an old or encrypted Excel file; save it as XLSX or CSV";
@@ -107,10 +115,11 @@ fn of_xml(content: &Content) -> Result<Syntax> {
     let (root, mentions_rdf) = xml::root(content)?;
     match root.as_str() {
         "rss" | "feed" => Ok(Syntax::Feed),
+        _ if root.ends_with("BMECAT") => Ok(Syntax::Bmecat),
         "Ontology" => Ok(Syntax::Rdf(RdfSyntax::OwlXml)),
         _ if root.ends_with("RDF") || mentions_rdf => Ok(Syntax::Rdf(RdfSyntax::RdfXml)),
         _ => Err(Fault::unrecognised(format!(
-            "XML that starts with {} is not RDF/XML, OWL/XML or an RSS or Atom product feed",
+            "XML that starts with {} is not RDF/XML, OWL/XML, BMEcat or an RSS or Atom product feed",
             quote(&root)
         ))),
     }

@@ -1,32 +1,18 @@
 //! Reads each table of a file by its layout.
 
-use serde::Serialize;
-
 use super::cells::key;
 use super::content::Content;
 use super::error::{Fault, Result, Scope, quote};
-use super::layout::{self, Layout};
-use super::output::Output;
+use super::layout::{self, Holds, Layout};
+use super::output::{ColumnUse, Output};
 use super::rows::{self, Sheet};
 use super::syntax::Syntax;
 use super::table::{Hints, Table, is_total};
-use super::{ImportError, ImportOptions, Input, TableKind};
+use super::{ImportError, ImportOptions, Input};
 use crate::data::progress::Progress;
 
 /// How many rows a preview shows.
 const PREVIEWED: usize = 3;
-
-/// How one column of a table was read.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
-pub struct ColumnUse {
-    /// Its name in the header.
-    pub column: String,
-    /// A field, `attribute`, or `not read`.
-    pub read_as: String,
-    /// Its cells in the first rows; none for a column that is not read.
-    pub first_rows: Vec<String>,
-}
 
 /// Returns what the tables were taken to be, and the name of their syntax.
 pub fn read(
@@ -40,7 +26,8 @@ pub fn read(
         name.parse::<usize>().is_err() && columns.any(|pair| pair.1.eq_ignore_ascii_case(name))
     };
     let is_name = |name: &str| is_mapped(name) || layout::is_known_name(name);
-    let hints = Hints { is_name: &is_name, headless: options.kind == Some(TableKind::Baskets) };
+    let headless = options.kind.is_some_and(|kind| kind.format().holds == Holds::Baskets);
+    let hints = Hints { is_name: &is_name, headless, header_row: options.header_row };
     let mut tables = Table::all(content, syntax, &hints)?;
     tables.retain(|table| !table.heading.names.is_empty());
     let name = out.file_name().to_owned();
@@ -52,11 +39,9 @@ pub fn read(
         let place = sheet.map(|name| format!("sheet {}: ", quote(name))).unwrap_or_default();
         let outcome = layout.and_then(|layout| {
             out.columns.extend(preview(table, &layout));
-            out.warnings.extend(layout.repeats.iter().map(|&at| {
-                let (number, name) = (at + 1, quote(&layout.names[at]));
-                format!("{place}column {number} repeats the header {name}, and is not read; rename it, or add --map FIELD={number}")
-            }));
-            titles.push(layout.format.title);
+            let warnings = layout.warnings(table, options).into_iter().chain(table.warning());
+            out.warnings.extend(warnings.map(|warning| format!("{place}{warning}")));
+            titles.push(layout.format.title.as_str());
             rows::read(&Sheet::new(table, &layout, options), out)
         });
         match outcome {
@@ -77,11 +62,11 @@ pub fn read(
 
 fn preview(table: &Table, layout: &Layout) -> Vec<ColumnUse> {
     let reads_all = layout.format.fields.is_empty()
-        || layout.format.kind == TableKind::Baskets && !table.heading.is_given;
+        || layout.format.holds == Holds::Baskets && !table.heading.is_given;
     let describe = |(at, name): (usize, &String)| {
         let attribute = layout.attributes.contains(&at).then(|| "attribute".to_owned());
         let whole = reads_all.then(|| layout.format.title.to_owned());
-        let read_as = layout.field_of(at).map(layout::Field::name).or(attribute).or(whole);
+        let read_as = layout.field_of(at).map(|field| field.name().into()).or(attribute).or(whole);
         let shown = table.sample.iter().take(if read_as.is_some() { PREVIEWED } else { 0 });
         ColumnUse {
             column: name.clone(),
@@ -101,9 +86,9 @@ pub fn plain_table(
     known_columns: &[&str],
 ) -> Result<(Vec<String>, Vec<PlainRow>), ImportError> {
     let read = || {
-        let content = input.open(&Progress::default())?;
+        let content = input.open(None, &Progress::default())?;
         let is_name = |name: &str| known_columns.iter().any(|known| key(known) == key(name));
-        let hints = Hints { is_name: &is_name, headless: false };
+        let hints = Hints { is_name: &is_name, headless: false, header_row: None };
         let syntax = Syntax::of(&content)?.unwrap_or(Syntax::Delimited);
         let table = Table::all(&content, syntax, &hints)?.into_iter().next();
         let table = table.ok_or_else(|| Fault::unrecognised("the file holds no table"))?;

@@ -7,8 +7,8 @@ use super::draft::Draft;
 use super::fields;
 use super::outline::Outline;
 use super::roles::{Role, declares_class, is_reserved};
-use crate::data::catalogue::{Flags, KeyForm, Kind, Node};
-use crate::data::rdf::vocab::{owl, rdf};
+use crate::data::catalogue::{Flags, KeyForm, Kind, Node, fold};
+use crate::data::rdf::vocab::{gw, owl, rdf};
 use crate::data::rdf::{Graph, TermId, iri};
 use crate::data::unspsc::UnspscCode;
 
@@ -20,6 +20,11 @@ pub fn is_reference(graph: &Graph, term: TermId) -> bool {
 
 pub fn can_be_class(graph: &Graph, term: TermId) -> bool {
     graph.terms.as_iri(term).is_some_and(|iri| !is_reserved(iri)) && !is_reference(graph, term)
+}
+
+/// Whether `name` is this IRI or, in any letter case, its last part.
+pub fn is_called(iri: &str, name: &str) -> bool {
+    iri == name || fold(&iri::local_name(iri)) == fold(name)
 }
 
 fn says_unspsc(text: &str) -> bool {
@@ -105,12 +110,18 @@ fn class_terms(graph: &Graph, outline: &Outline) -> Vec<TermId> {
     });
     let coded = outline.codes.iter().map(|coded| coded.0).filter(|&term| !is_individual(term));
     let used = types.iter().copied().chain(outline.categories.iter().map(|filed| filed.1));
+    // The user may choose as the class of products a type that nothing declares.
+    let chosen = outline.types.iter().filter(|typed| text(typed.1) == gw::PRODUCT_CLASS);
+    let chosen: Vec<_> =
+        chosen.filter_map(|typed| iri::id_in(iri::REFERENCE, text(typed.0))).collect();
+    let is_chosen = |&term: &TermId| chosen.iter().any(|name| is_called(text(term), name));
     let mut terms: Vec<_> = (declared.map(|typed| typed.0))
         .chain(linked)
         .chain(outline.restricted.iter().copied())
         .chain(in_needs)
         .chain(coded)
         .chain(used.filter(is_code))
+        .chain(types.iter().copied().filter(is_chosen))
         .collect();
     terms.sort_unstable();
     terms.dedup();

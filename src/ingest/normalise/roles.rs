@@ -3,6 +3,7 @@
 use crate::data::catalogue::{Placement, attribute_key};
 use crate::data::rdf::iri;
 use crate::data::rdf::vocab::{gr, gw, owl, rdf, rdfs, schema, skos};
+use crate::ingest::import::{Field, field_of_property};
 
 /// The meaning of a predicate. Where a role has a rank, the lower one wins within a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -242,6 +243,11 @@ fn home_made_role(key: &str) -> Role {
         }
         "year" | "productionyear" | "releaseyear" | "modelyear" | "releasedate" => Role::Year,
         "description" | "image" | "url" | "link" => Role::Ignored,
-        _ => Role::Attribute,
+        _ => match field_of_property(key) {
+            Some(Field::Name) => Role::Name(3),
+            Some(Field::Price) => Role::Price(3),
+            Some(Field::Stock) => Role::Stock,
+            _ => Role::Attribute,
+        },
     }
 }

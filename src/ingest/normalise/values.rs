@@ -10,7 +10,7 @@ use crate::data::money::Money;
 use crate::data::number::{DecimalMark, Number};
 use crate::data::rdf::vocab::rdfs;
 use crate::data::rdf::{Graph, TermId, iri};
-use crate::ingest::import::Moment;
+use crate::ingest::import::{Moment, units};
 
 /// How deep a value may be wrapped: offer, price specification, number.
 const WRAPPINGS: usize = 3;
@@ -152,36 +152,11 @@ pub fn wording(graph: &Graph, roles: &Roles, node: TermId) -> Option<String> {
 
 /// The value of a node with its unit, such as "280 g".
 pub fn quantity(graph: &Graph, node: TermId) -> Option<String> {
-    /// UN/CEFACT Recommendation 20, which schema.org and GoodRelations use.
-    const UNITS: [(&str, &str); 22] = [
-        ("C62", ""),
-        ("H87", ""),
-        ("GRM", "g"),
-        ("KGM", "kg"),
-        ("MGM", "mg"),
-        ("LBR", "lb"),
-        ("ONZ", "oz"),
-        ("MMT", "mm"),
-        ("CMT", "cm"),
-        ("MTR", "m"),
-        ("INH", "in"),
-        ("FOT", "ft"),
-        ("MLT", "ml"),
-        ("LTR", "l"),
-        ("WTT", "W"),
-        ("KWT", "kW"),
-        ("VLT", "V"),
-        ("HTZ", "Hz"),
-        ("MHZ", "MHz"),
-        ("A86", "GHz"),
-        ("4L", "MB"),
-        ("E34", "GB"),
-    ];
     // A thing that has a price, such as another product, is no quantity.
     field(graph, node, &["price"]).is_none().then_some(())?;
     let value = graph.terms.text(unwrapped(graph, node)?);
     let unit = field(graph, node, &["unitcode", "unitofmeasurement", "unittext", "unit"]);
     let unit = unit.map(|unit| iri::local_name(graph.terms.text(unit))).unwrap_or_default();
-    let symbol = UNITS.iter().find(|known| known.0 == unit).map_or(&*unit, |known| known.1);
+    let symbol = units::symbol(&unit);
     Some(format!("{value} {symbol}").trim_end().to_owned())
 }

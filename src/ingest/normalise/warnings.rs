@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::classes::is_reference;
-use super::roles::{Role, role_of, schema_name};
+use super::roles::{Role, is_standard, role_of, schema_name};
 use crate::data::catalogue::{Catalogue, Flags, Kind, Node, Prefer};
 use crate::data::rdf::vocab::{gr, gw, rdf};
 use crate::data::rdf::{TermId, iri};
@@ -24,10 +24,10 @@ pub fn warnings(catalogue: &Catalogue) -> Vec<String> {
     let hint = if has_comma { "; a list is split at \";\", not at commas" } else { "" };
     let is_bare_parent = |&class: &Node| {
         let iri = catalogue.text(catalogue.term(class));
-        let is_standard = schema_name(iri).is_some() || iri.starts_with(gr::NS);
+        let is_commerce = schema_name(iri).is_some() || iri.starts_with(gr::NS);
         catalogue.row(class).flags.has(Flags::IMPLIED)
             && !catalogue.subclasses(class).is_empty()
-            && !is_standard
+            && !is_commerce
     };
     let products = || catalogue.products();
     let unlisted = products().filter(|&product| catalogue.row(product).flags.has(Flags::UNLISTED));
@@ -74,29 +74,44 @@ fn contested_classes(catalogue: &Catalogue) -> Vec<Node> {
     ends.into_iter().filter(is_contested).map(|end| end.1).collect()
 }
 
-/// The classes to try with `--class`: those of priced individuals that are not products, or, when
-/// there are no products at all, of any individuals.
+/// The classes to try as `class`: those of priced individuals that are not products, or, when there
+/// are no products at all, of any individuals.
 fn likely_classes(catalogue: &Catalogue) -> Option<String> {
     let graph = catalogue.graph();
     let a = graph.terms.find_iri(rdf::TYPE)?;
-    let mut individuals = BTreeMap::<TermId, Vec<Node>>::new();
-    for statement in graph.statements().iter().filter(|s| s.predicate == a) {
-        if catalogue.node_of(statement.subject).is_none()
-            && let Some(class) = catalogue.node_of(statement.object)
-            && !["Offer", "Specification"].iter().any(|word| catalogue.id(class).contains(word))
-        {
-            individuals.entry(statement.subject).or_default().extend(catalogue.lineage(class));
+    let name = |class: TermId| match catalogue.node_of(class) {
+        Some(node) => catalogue.name(node),
+        None => iri::local_name(graph.terms.text(class)),
+    };
+    let lineage = |class: TermId| match catalogue.node_of(class) {
+        Some(node) => {
+            catalogue.lineage(node).into_iter().map(|node| catalogue.term(node)).collect()
         }
-    }
+        None => {
+            Vec::from_iter(graph.terms.as_iri(class).filter(|iri| !is_standard(iri)).map(|_| class))
+        }
+    };
     let is_priced = |thing: &TermId| {
         graph
             .about(*thing)
             .any(|s| matches!(role_of(graph.terms.text(s.predicate)), Role::Price(_)))
     };
+    let mut individuals = BTreeMap::<TermId, Vec<TermId>>::new();
+    for statement in graph.statements().iter().filter(|s| s.predicate == a) {
+        if catalogue.node_of(statement.subject).is_none()
+            && !["Offer", "Specification"]
+                .iter()
+                .any(|word| graph.terms.text(statement.object).contains(word))
+            && (catalogue.node_of(statement.object).is_some() || is_priced(&statement.subject))
+        {
+            individuals.entry(statement.subject).or_default().extend(lineage(statement.object));
+        }
+    }
+    individuals.retain(|_, classes| !classes.is_empty());
     if catalogue.counts().products > 0 || individuals.keys().any(is_priced) {
         individuals.retain(|thing, _| is_priced(thing));
     }
-    let mut covered = BTreeMap::<Node, usize>::new();
+    let mut covered = BTreeMap::<TermId, usize>::new();
     for classes in individuals.values_mut() {
         classes.sort_unstable();
         classes.dedup();
@@ -105,18 +120,21 @@ fn likely_classes(catalogue: &Catalogue) -> Option<String> {
     let mut classes: Vec<_> = covered.into_iter().collect();
     // Of classes that cover the same individuals, the one that says "product" or else the deepest.
     classes.sort_by_cached_key(|&(class, count)| {
-        let says_product = catalogue.name(class).eq_ignore_ascii_case("product");
-        std::cmp::Reverse((count, says_product, catalogue.lineage(class).len()))
+        std::cmp::Reverse((
+            count,
+            name(class).eq_ignore_ascii_case("product"),
+            lineage(class).len(),
+        ))
     });
     let best = classes.first()?.0;
-    let spell = |&(class, count): &(Node, usize)| format!("{} ({count})", catalogue.name(class));
+    let spell = |&(class, count): &(TermId, usize)| format!("{} ({count})", name(class));
     Some(format!(
-        "{}; likely classes: {}. Load again with --class {:?}",
+        "{}; likely classes: {}. Load again with `class` {:?}",
         match individuals.len() {
             1 => "1 individual is not known to be a product".into(),
             count => format!("{count} individuals are not known to be products"),
         },
         classes.iter().take(8).map(spell).collect::<Vec<_>>().join(", "),
-        catalogue.name(best),
+        name(best),
     ))
 }

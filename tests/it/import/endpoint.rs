@@ -110,6 +110,36 @@ fn a_password_is_sent_but_never_shown() {
     assert_eq!(shop.json(&["info"])["sources"][0]["name"], url);
 }
 
+#[test]
+fn services_that_lack_named_graphs_or_are_busy() {
+    let no_graphs = |_: &str, query: &str| match query.contains("GRAPH") {
+        true => ("400 Bad Request", "this store holds triples, not quads".into()),
+        false => results(query, CLASSES, |row| row),
+    };
+    let chosen = serve(|_, query| {
+        results(query, if query.contains("GRAPH") { 0 } else { CLASSES }, |row| row)
+    });
+    let mut turn = 0;
+    let busy = serve(move |_, query| {
+        turn += 1;
+        if turn % 2 == 1 {
+            ("429 Too Many Requests\r\nRetry-After: 0", String::new())
+        } else {
+            results(query, CLASSES, |row| row)
+        }
+    });
+    for url in [serve(no_graphs), format!("{chosen}?default-graph-uri=urn:shop"), busy] {
+        let shop = Scratch::new();
+        let run = load(&shop, &url, &[]);
+        assert_eq!(run.code, Some(0), "{run:?}");
+        assert_eq!(counts(&shop, ["classes"]), [CLASSES as u64]);
+    }
+    assert_fails(
+        &serve(|_, _| ("429 Too Many Requests\r\nRetry-After: 3600", String::new())),
+        "wait of 3600 s",
+    );
+}
+
 struct Virtuoso(String);
 
 impl Virtuoso {

@@ -1,15 +1,21 @@
 //! `load`, on files as people have them.
 
+mod bmecat;
 mod endpoint;
 mod identity;
 mod limits;
 mod orders;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod platforms;
 mod prices;
 mod privacy;
 mod rdf;
 mod samples;
 mod shops;
 mod tables;
+mod untidy;
+mod workbooks;
 
 use serde_json::Value;
 
@@ -38,6 +44,31 @@ fn refusal(name: &str, content: impl AsRef<[u8]>) -> String {
     let shop = Scratch::new();
     shop.write(name, content);
     shop.error(&["load", name])
+}
+
+/// Loads a file, and gives a line for each product and variant, sorted: its id, name, classes, price
+/// and stock, then whether it is off the lists and whose variant it is. Also gives the warnings.
+#[track_caller]
+fn catalogue(content: impl AsRef<[u8]>, options: &[&str]) -> (Vec<String>, String) {
+    let shop = Scratch::new();
+    shop.write("input", content);
+    let run = shop.ok(&[&["--from", "input"], options, &["export", "--format", "csv"]].concat());
+    let line = |row: csv::StringRecord| {
+        let off = (&row[5] == "out of stock")
+            .then_some("sold out")
+            .or((&row[6] == "yes").then_some("hidden"));
+        let cells = row.iter().take(5).chain(off).chain(Some(&row[10]).filter(|of| !of.is_empty()));
+        cells.collect::<Vec<_>>().join("|")
+    };
+    let rows = csv::Reader::from_reader(run.stdout.as_bytes()).into_records();
+    let mut lines: Vec<_> = rows.map(|row| line(row.unwrap())).collect();
+    lines.sort();
+    (lines, run.stderr)
+}
+
+#[track_caller]
+fn assert_reads(content: impl AsRef<[u8]>, expected: &[&str]) {
+    assert_eq!(catalogue(content, &[]).0, expected);
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -9,13 +9,14 @@ use super::failure::{Failure, Outcome};
 use super::output::{self, Page};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Everywhere")]
+#[command(next_help_heading = "Everywhere", mut_args = hide_reading)]
 pub struct Shop {
     /// The store: a folder, or a postgres:// address
     #[arg(long, global = true, value_name = "DIR", default_value = ".goeswith")]
     #[arg(env = "GOESWITH_STORE", hide_env_values = true)]
     store: Location,
-    /// Work on this file or folder, with no store (repeatable)
+    /// Work on this file or folder, with no store (repeatable). It takes the options of `load`,
+    /// of which `--class` goes before the command
     #[arg(long, global = true, value_name = "PATH")]
     from: Vec<PathBuf>,
     /// Work on a built-in shop: supermarket, pc-shop or office
@@ -24,6 +25,16 @@ pub struct Shop {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
+    #[command(flatten, next_help_heading = READING)]
+    pub reading: ImportOptions,
+}
+
+const READING: &str = "Reading files";
+
+/// The help of `load` lists these, so that of other commands stays short.
+fn hide_reading(argument: clap::Arg) -> clap::Arg {
+    let is_reading = argument.get_help_heading() == Some(READING);
+    if is_reading { argument.hide(true) } else { argument }
 }
 
 /// A path as the user gives it: `-` is standard input.
@@ -50,8 +61,7 @@ impl Shop {
 
     /// The files of `--example` and `--from`, with their warnings shown.
     pub fn files(&self) -> Result<Files, Failure> {
-        let files =
-            Files::read_with(&self.inputs()?, &ImportOptions::default(), &output::reading())?;
+        let files = Files::read_with(&self.inputs()?, &self.reading, &output::reading())?;
         files.warnings().for_each(output::warn);
         Ok(files)
     }

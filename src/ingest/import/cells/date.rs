@@ -4,7 +4,8 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 /// Which comes first in a date such as 01/02/2024.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum DateOrder {
     /// 31/12/2024
@@ -120,14 +121,17 @@ fn midnight(year: i64, month: i64, day: i64) -> Option<i64> {
     Some(Offset::UTC.to_timestamp(start).ok()?.as_second())
 }
 
-/// A bare number, told apart by its size: a spreadsheet's day, YYYYMMDD, seconds or milliseconds.
+/// A bare number, told apart by its size: a spreadsheet's day, YYYYMMDD, or seconds down to
+/// nanoseconds.
 fn counted(number: f64) -> Option<i64> {
     let whole = number as i64;
     match whole {
         20_000..80_000 => Some(((number - SERIAL_EPOCH) * DAY as f64).round() as i64),
         19_000_000..22_000_000 => midnight(whole / 10_000, whole / 100 % 100, whole % 100),
         100_000_000..10_000_000_000 => Some(whole),
-        100_000_000_000..10_000_000_000_000 => Some(whole / 1000),
+        100_000_000_000.. if whole.ilog10() % 3 != 1 && whole < i64::MAX => {
+            counted(number / 1000.0)
+        }
         _ => None,
     }
 }

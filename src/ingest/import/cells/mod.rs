@@ -1,15 +1,42 @@
 //! The values in cells, as people and spreadsheets spell them.
 
+pub mod commerce;
 pub mod date;
 
 use std::borrow::Cow;
 
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 /// Parts the values of a cell that was a list in JSON or XML.
 pub const JOINER: char = '\u{1f}';
 
-/// Letters and digits in lower case: how headers and keywords are compared.
+/// Letters and digits in lower case, without accents: how headers and keywords are compared.
 pub fn key(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    key_keeping(text, "")
+}
+
+pub fn key_keeping(text: &str, kept: &str) -> String {
+    let is_kept = |c: &char| c.is_alphanumeric() || kept.contains(*c);
+    if text.is_ascii() {
+        return text.chars().filter(is_kept).map(|c| c.to_ascii_lowercase()).collect();
+    }
+    text.nfkd().flat_map(char::to_lowercase).filter(is_kept).collect()
+}
+
+/// Text with composed accents, plain line ends and no HTML entities, if that changes it.
+pub fn respelt(text: &str) -> Option<String> {
+    let mut respelt = Cow::from(text);
+    if memchr::memchr2(b'&', b'\r', text.as_bytes()).is_some() {
+        respelt = html_escape::decode_html_entities(text);
+        if respelt.contains('\r') {
+            respelt = respelt.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
+    }
+    // Combining marks start at U+0300, whose first byte is 0xCC.
+    if !respelt.is_ascii() && respelt.bytes().any(|byte| byte >= 0xcc) && !is_nfc(&respelt) {
+        respelt = respelt.nfc().collect::<String>().into();
+    }
+    if let Cow::Owned(respelt) = respelt { Some(respelt) } else { None }
 }
 
 /// Whether `word` is among the space-separated `words`.
@@ -17,7 +44,7 @@ pub fn among(word: &str, words: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-/// A cell without its padding, or the apostrophe that keeps a spreadsheet from running it.
+/// A cell without its padding, or what keeps a spreadsheet from running it or making it a number.
 #[inline]
 pub fn clean(cell: &str) -> &str {
     if let [first, .., last] | [first @ last] = cell.as_bytes()
@@ -26,8 +53,14 @@ pub fn clean(cell: &str) -> &str {
     {
         return cell;
     }
-    let cell = cell.trim();
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
+    // Files that were joined have a byte-order mark in the middle.
+    let cell = cell.trim_start_matches('\u{feff}').trim();
+    let is_guarded = |rest: &&str| {
+        rest.starts_with(['=', '+', '-', '@'])
+            || rest.len() > 2 && rest.bytes().all(|b| b.is_ascii_digit())
+    };
+    let formula = || cell.strip_prefix("=\"")?.strip_suffix('"').filter(|text| !text.contains('"'));
+    cell.strip_prefix('\'').filter(is_guarded).or_else(formula).unwrap_or(cell)
 }
 
 /// Whether a cell says that there is no value.
@@ -39,21 +72,57 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 pub fn flag(cell: &str) -> Option<bool> {
-    if among(cell, "1 1.0 true yes y t x ja oui si sí wahr vrai") {
+    if among(cell, "1 1.0 true yes y t x ja oui si sí sì sim tak wahr vrai") {
         Some(true)
     } else {
-        among(cell, "0 0.0 false no n f nein non falsch faux").then_some(false)
+        among(cell, "0 0.0 false no n f nein non nee nie não falsch faux").then_some(false)
     }
 }
 
-/// The values of a list. A separator after a backslash belongs to its value.
-pub fn list<'a>(cell: &'a str, separators: &'a [char]) -> impl Iterator<Item = &'a str> {
-    let mut escaped = false;
-    let parts = cell.split(move |c| {
-        let is_escaped = std::mem::replace(&mut escaped, c == '\\');
-        c == JOINER || !is_escaped && separators.contains(&c)
-    });
-    parts.map(str::trim).filter(|value| !value.is_empty())
+/// The ASCII characters that part the values of a list, as a set of bits.
+#[derive(Clone, Copy)]
+pub struct Separators {
+    set: u128,
+    /// Whether a comma that a space follows is part of a value.
+    tight_commas: bool,
+}
+
+impl Separators {
+    pub fn new(characters: &str, tight_commas: bool) -> Self {
+        let bytes = characters.bytes().chain([JOINER as u8]).filter(u8::is_ascii);
+        Self { set: bytes.fold(0, |set, byte| set | 1 << byte), tight_commas }
+    }
+
+    pub fn of(separator: char) -> Self {
+        Self::new(separator.encode_utf8(&mut [0; 4]), false)
+    }
+
+    /// A separator after a backslash belongs to its value. A list may also be written as Python and
+    /// JSON write one of strings.
+    pub fn split(self, cell: &str) -> impl Iterator<Item = &str> {
+        let quote = match cell.as_bytes() {
+            [b'[', open @ (b'"' | b'\''), .., b'"' | b'\'', b']'] => Some(*open),
+            _ => None,
+        };
+        let mut rest = Some(if quote.is_some() { &cell[1..cell.len() - 1] } else { cell });
+        let values = std::iter::from_fn(move || {
+            let (text, bytes) = (rest?, rest?.as_bytes());
+            let parts = |&at: &usize| match (quote, bytes[at]) {
+                (Some(_), byte) => byte == b',' && text[..at].ends_with(['"', '\'']),
+                (_, byte) => {
+                    byte.is_ascii()
+                        && self.set >> byte & 1 == 1
+                        && (byte == JOINER as u8 || !text[..at].ends_with('\\'))
+                        && !(self.tight_commas && text[at..].starts_with(", "))
+                }
+            };
+            let end = (0..bytes.len()).find(parts);
+            rest = end.map(|end| &text[end + 1..]);
+            let value = text[..end.unwrap_or(text.len())].trim();
+            Some(quote.and_then(|_| value.get(1..value.len().checked_sub(1)?)).unwrap_or(value))
+        });
+        values.filter(|value| !value.is_empty() && *value != "[]")
+    }
 }
 
 /// A value of a list, without the backslashes that kept separators in it.

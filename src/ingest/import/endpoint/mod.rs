@@ -18,6 +18,8 @@ use crate::data::progress::Progress;
 use crate::data::rdf::Document;
 use service::{Service, Solution, failed};
 
+const DEFAULT_GRAPH: &str = "default-graph-uri";
+const IN_DEFAULT_GRAPH: &str = "{ ?s ?p ?o }";
 /// Rows asked for at a time.
 const PAGE: usize = 200_000;
 /// Fetched apart, so that they need only one answer wherever they fit in one.
@@ -42,13 +44,22 @@ pub fn read(
     })?;
     // The rest of the address may hold a password or key.
     let label = format!("{}{}", url.origin().ascii_serialization(), url.path());
-    let chosen = url.query_pairs().filter(|pair| pair.0 == "default-graph-uri");
-    let graphs: Vec<_> =
-        chosen.map(|pair| pair.1.into_owned()).chain(graphs.iter().cloned()).collect();
-    let name = [vec![label.clone()], graphs.clone()].concat().join(" ");
+    let defaults = url.query_pairs().filter(|pair| pair.0 == DEFAULT_GRAPH && !pair.1.is_empty());
+    let defaults: Vec<_> = defaults.map(|pair| pair.1.into_owned()).collect();
+    let name = [&[label.clone()], &defaults[..], graphs].concat().join(" ");
     let mut out = Output::new(options.source.clone().unwrap_or(name), "");
-    out.source.document = copy(&Service::new(url), &graphs, progress).map_err(|fault| {
-        ImportError::Endpoint { url: label.clone(), cause: fault.printable_cause() }
+    // Once a request names its default graph, the service knows no other unless that is named too.
+    let named = graphs
+        .iter()
+        .filter(|_| !defaults.is_empty())
+        .map(|graph| ("named-graph-uri", graph.clone()));
+    let dataset = defaults.iter().map(|graph| (DEFAULT_GRAPH, graph.clone())).chain(named);
+    let service = Service::new(url, dataset.collect());
+    let copied = pattern(&service, !defaults.is_empty(), graphs)
+        .and_then(|pattern| copy(&service, &pattern, progress));
+    out.source.document = copied.map_err(|fault| ImportError::Endpoint {
+        url: label.clone(),
+        cause: fault.printable_cause(),
     })?;
     out.source.kind = "SPARQL service".into();
     out.count("statement/statements", out.source.document.statements.len());
@@ -56,20 +67,26 @@ pub fn read(
     Ok(out.finish(&label, "SPARQL service"))
 }
 
-/// The triples of the named graphs, or else of all graphs but the service's own.
-fn pattern(service: &Service, graphs: &[String]) -> Result<String> {
+/// The triples of the graphs that the user chose, or else of all graphs but the service's own.
+fn pattern(service: &Service, has_default: bool, graphs: &[String]) -> Result<String> {
     let named = |graph: &String| match NamedNode::new(graph) {
         Ok(graph) => Ok(format!("{{ GRAPH {graph} {{ ?s ?p ?o }} }}")),
         Err(error) => Err(failed(format!("the graph {} is no IRI: {error}", quote(graph)))),
     };
-    if !graphs.is_empty() {
-        return Ok(graphs.iter().map(named).collect::<Result<Vec<_>>>()?.join(" UNION "));
+    if has_default || !graphs.is_empty() {
+        let default = has_default.then(|| Ok(IN_DEFAULT_GRAPH.into()));
+        return Ok(default
+            .into_iter()
+            .chain(graphs.iter().map(named))
+            .collect::<Result<Vec<_>>>()?
+            .join(" UNION "));
     }
     let settings =
         "SELECT ?s { GRAPH <http://www.openlinksw.com/schemas/virtrdf#> { ?s ?p ?o } } LIMIT 1";
-    Ok(match service.select(settings)?.is_empty() {
-        true => "{ ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } }".into(),
-        false => format!(
+    Ok(match service.try_select(settings)?.as_deref() {
+        None => IN_DEFAULT_GRAPH.into(),
+        Some([]) => "{ ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } }".into(),
+        Some(_) => format!(
             "GRAPH ?g {{ ?s ?p ?o }} FILTER(?g NOT IN ({VIRTUOSO_GRAPHS})) \
              FILTER(!REGEX(STR(?g), '^https?://[^/]*/(DAV/?|sparql)$'))"
         ),
@@ -82,14 +99,13 @@ fn count(service: &Service, triples: &str) -> Result<usize> {
     number.ok_or_else(|| failed("it gives no count of its triples"))
 }
 
-fn copy(service: &Service, graphs: &[String], progress: &Progress) -> Result<Document> {
-    let pattern = pattern(service, graphs)?;
+fn copy(service: &Service, pattern: &str, progress: &Progress) -> Result<Document> {
     let parts = [format!("!{BLANK}"), BLANK.into()]
         .map(|filter| format!("SELECT DISTINCT ?s ?p ?o {{ {pattern} FILTER({filter}) }}"));
     let counts = || Ok::<_, Fault>([count(service, &parts[0])?, count(service, &parts[1])?]);
     let before = counts()?;
     if before == [0, 0] {
-        return Err(failed("it holds no triples there; check the address and any --graph"));
+        return Err(failed("it holds no triples there; check the address and any `graph`"));
     }
     progress.add_to_total(before[0].saturating_add(before[1]) as u64);
     let mut document = Document::default();

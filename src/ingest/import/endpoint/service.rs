@@ -4,9 +4,11 @@ use std::io::{BufReader, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use oxigraph::model::{BlankNode, Literal, NamedNode, Term};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
+use ureq::http::Response;
 use ureq::tls::{Certificate, TlsConfig};
 use url::Url;
 
@@ -15,12 +17,17 @@ use crate::ingest::import::limits;
 
 const CONNECTING: Duration = Duration::from_secs(20);
 const ANSWERING: Duration = Duration::from_secs(600);
+/// How often one query is asked again of a busy service, and the longest wait that is honoured.
+const MAX_RETRIES: u32 = 5;
+const MAX_WAIT: Duration = Duration::from_secs(120);
 
 pub struct Service {
     agent: ureq::Agent,
     /// Without the user and password.
     address: Url,
     authorization: Option<String>,
+    /// The protocol's parameters that name the graphs to query.
+    dataset: Vec<(&'static str, String)>,
 }
 
 /// One row of an answer, whose variables are `?s`, `?p` and `?o`, or `?n`.
@@ -79,9 +86,9 @@ pub fn failed(cause: impl ToString) -> Fault {
 }
 
 impl Service {
-    pub fn new(mut address: Url) -> Self {
+    pub fn new(mut address: Url, dataset: Vec<(&'static str, String)>) -> Self {
         let login = format!("{}:{}", address.username(), address.password().unwrap_or_default());
-        let encoded = base64(&percent_decode_str(&login).collect::<Vec<_>>());
+        let encoded = BASE64_STANDARD.encode(percent_decode_str(&login).collect::<Vec<_>>());
         let authorization = (login != ":").then(|| format!("Basic {encoded}"));
         let _ = (address.set_username(""), address.set_password(None));
         #[expect(deprecated, reason = "the other provider adds minutes to every build")]
@@ -101,16 +108,49 @@ impl Service {
             // The user asked for this address and no other.
             .max_redirects(0)
             .user_agent(concat!("goeswith/", env!("CARGO_PKG_VERSION")));
-        Self { agent: agent.build().into(), address, authorization }
+        Self { agent: agent.build().into(), address, authorization, dataset }
+    }
+
+    /// Waits and asks again while the service says that it is busy.
+    fn post(&self, query: &str) -> Result<Response<ureq::Body>> {
+        let mut retries = 0;
+        loop {
+            let mut request = self.agent.post(self.address.as_str());
+            request = request.header("Accept", "application/sparql-results+json");
+            if let Some(authorization) = &self.authorization {
+                request = request.header("Authorization", authorization);
+            }
+            let dataset = self.dataset.iter().map(|(name, graph)| (*name, graph.as_str()));
+            let response =
+                request.send_form([("query", query)].into_iter().chain(dataset)).map_err(failed)?;
+            let wait = match (response.status().as_u16(), retry_after(&response)) {
+                (429 | 503, Some(wait)) => wait,
+                (429, None) => Duration::from_secs(1 << retries),
+                _ => return Ok(response),
+            };
+            if retries == MAX_RETRIES || wait > MAX_WAIT {
+                let (status, wait) = (response.status(), wait.as_secs());
+                return Err(failed(format!(
+                    "it answers {status}, and asks for a wait of {wait} s; load again later"
+                )));
+            }
+            retries += 1;
+            std::thread::sleep(wait);
+        }
+    }
+
+    /// `None` if the service refuses the query itself, as one with no named graphs does `GRAPH`.
+    pub fn try_select(&self, query: &str) -> Result<Option<Vec<Solution>>> {
+        let response = self.post(query)?;
+        let is_refused = [400, 422, 500, 501].contains(&response.status().as_u16());
+        (!is_refused).then(|| Self::solutions(response)).transpose()
     }
 
     pub fn select(&self, query: &str) -> Result<Vec<Solution>> {
-        let mut request = self.agent.post(self.address.as_str());
-        request = request.header("Accept", "application/sparql-results+json");
-        if let Some(authorization) = &self.authorization {
-            request = request.header("Authorization", authorization);
-        }
-        let mut response = request.send_form([("query", query)]).map_err(failed)?;
+        Self::solutions(self.post(query)?)
+    }
+
+    fn solutions(mut response: Response<ureq::Body>) -> Result<Vec<Solution>> {
         let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
         let status = response.status();
         if status.is_redirection() {
@@ -153,12 +193,11 @@ impl Service {
     }
 }
 
-fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let spell = |group: &[u8]| {
-        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*group.get(at).unwrap_or(&0)));
-        [0, 1, 2, 3]
-            .map(|at| if at <= group.len() { DIGITS[bits >> (18 - 6 * at) & 63] } else { b'=' })
-    };
-    bytes.chunks(3).flat_map(spell).map(char::from).collect()
+/// The wait that a response asks for, in seconds or as a date.
+fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
+    let text = response.headers().get("retry-after")?.to_str().ok()?.trim();
+    let until = || jiff::fmt::rfc2822::parse(text).ok().map(|date| date.timestamp().as_second());
+    let seconds =
+        text.parse().ok().or_else(|| Some(until()? - jiff::Timestamp::now().as_second()))?;
+    Some(Duration::from_secs(seconds.max(0) as u64))
 }

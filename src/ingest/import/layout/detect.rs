@@ -1,54 +1,31 @@
 //! Tells a table's format from its header or, where it has none, from the shape of its rows.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::Field::{self, *};
-use super::formats::{self, Format};
-use super::{Layout, names, shops};
+use super::Field::*;
+use super::format::{FORMATS, Format, Mark};
+use super::{Holds, Layout, Names, names};
 use crate::data::number::Number;
 use crate::data::unspsc::UnspscCode;
+use crate::ingest::import::ImportOptions;
 use crate::ingest::import::cells::{is_missing, key};
 use crate::ingest::import::error::{Fault, Result};
 use crate::ingest::import::table::{Record, Table};
-use crate::ingest::import::{ImportOptions, TableKind};
-
-/// Those with a signature come first, in the order in which they are tried.
-const FORMATS: [&Format; 18] = [
-    &shops::SHOPIFY_ORDERS,
-    &shops::SHOPIFY,
-    &shops::MAGENTO,
-    &shops::WOOCOMMERCE,
-    &shops::GOOGLE_MERCHANT,
-    &shops::LINKS,
-    &formats::RULES,
-    &shops::CROSS_SELLS,
-    &shops::UP_SELLS,
-    &formats::ORDERS,
-    &formats::UNSPSC,
-    &formats::NEEDS,
-    &formats::CLASSES,
-    &formats::CUSTOMERS,
-    &formats::TAXONOMY,
-    &formats::PRODUCTS,
-    &formats::BASKETS,
-    &formats::WIDE_UNSPSC,
-];
 
 /// Rows past the sample may have more levels than those in it.
-const DEEPEST_LEVEL: usize = 16;
+const MAX_LEVELS: usize = 16;
 
 /// Whether some format knows a column of this name.
 pub fn is_known_name(name: &str) -> bool {
     static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         let lists = FORMATS.iter().flat_map(|format| {
-            format.fields.iter().map(|field| field.1).chain(format.signature.iter().copied())
+            let signed = format.signatures.iter().flatten().map(|mark| &mark.header);
+            format.fields.values().chain(signed)
         });
-        lists
-            .flat_map(str::split_ascii_whitespace)
-            .map(|name| name.trim_start_matches('?'))
-            .collect()
+        lists.flat_map(Names::iter).map(|name| name.pattern()).collect()
     });
     names::keys(name).iter().any(|key| {
         let numbered = key.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -57,115 +34,166 @@ pub fn is_known_name(name: &str) -> bool {
 }
 
 pub fn layout(table: &Table, file_name: &str, options: &ImportOptions) -> Result<Layout> {
-    let format = match options.kind {
-        Some(TableKind::Unspsc) if is_wide_unspsc(table) => &formats::WIDE_UNSPSC,
-        Some(kind) => {
-            FORMATS.iter().find(|format| format.kind == kind).expect("a format of each kind")
+    let given = options.kind.map(|kind| kind.format());
+    let format = match given {
+        // A kind may have a variety, such as UNSPSC with a column for each level.
+        Some(given) => {
+            let is_variety = |format: &&Format| {
+                format.title == given.title && signature(format, table).is_some()
+            };
+            FORMATS.iter().find(is_variety).unwrap_or(given)
         }
         None => detect(table, file_name, options)?,
     };
     let mut layout = Layout::new(format, table, options)?;
-    if format.kind == TableKind::Unspsc && !table.heading.is_given && !layout.has(Id) {
-        (layout.columns[Id as usize], layout.columns[Name as usize]) = (vec![0], vec![1]);
+    if !table.heading.is_given && layout.lacks().is_some() {
+        if format.holds == Holds::Unspsc && layout.names.len() > 1 {
+            layout.assign(Id, 0);
+            layout.assign(Name, 1);
+        } else if format.holds == Holds::Taxonomy && starts_with_ids(table) {
+            layout.assign(Id, 0);
+            layout.columns[Level as usize] = (1..layout.names.len().max(MAX_LEVELS)).collect();
+        }
     }
-    if format.kind == TableKind::Taxonomy
-        && !table.heading.is_given
-        && layout.lacks().is_some()
-        && starts_with_ids(table)
-    {
-        layout.columns[Id as usize] = vec![0];
-        layout.columns[Level as usize] = (1..layout.names.len().max(DEEPEST_LEVEL)).collect();
-    }
-    match layout.lacks() {
-        Some(field) => Err(Fault::unrecognised(format!(
-            "this looks like {}, but no column gives the {name}; add --map {name}=COLUMN ({})",
+    if let Some(field) = layout.lacks() {
+        return Err(Fault::unrecognised(format!(
+            "this looks like {}, but no column gives the {name}; add `map={name}=COLUMN` ({})",
             format.title,
             layout.listed(),
             name = field.name(),
-        ))),
-        None => Ok(layout),
+        )));
     }
+    layout.prepare(table);
+    Ok(layout)
 }
 
-fn is_signed(format: &Format, table: &Table) -> bool {
-    let keys: Vec<_> = table.heading.names.iter().map(|name| names::keys(name)).collect();
-    let is_there = |known: &&str| keys.iter().any(|keys| names::is_among(keys, known));
-    // A table with needs is one of ours, whatever else it has.
-    !format.signature.is_empty()
-        && format.signature.iter().all(is_there)
-        && !is_there(&"need needs")
+/// The keys of each column. If the columns stand in the format's order, its names for them count too.
+pub fn keys(format: &Format, table: &Table) -> Vec<Vec<String>> {
+    let mut keys: Vec<_> = table.heading.names.iter().map(|name| names::keys(name)).collect();
+    let version = |lacking: u32| {
+        let mut optional = 0..;
+        let is_there = |name: &&str| {
+            !name.starts_with('?') || lacking >> optional.next().unwrap_or(0) & 1 == 0
+        };
+        let names = format.order.split_whitespace().filter(is_there);
+        names.map(|name| name.trim_start_matches('?')).collect::<Vec<_>>()
+    };
+    let is_borne_out = |order: &Vec<&str>| {
+        let holds = |(at, name): (usize, &&str)| {
+            format
+                .cells
+                .get(*name)
+                .is_none_or(|values| table.sample.iter().all(|row| values.has_cell(row.get(at))))
+        };
+        order.len() <= keys.len() && !table.sample.is_empty() && order.iter().enumerate().all(holds)
+    };
+    let order = (0..1 << format.order.matches('?').count()).map(version).find(is_borne_out);
+    keys.iter_mut().zip(order.unwrap_or_default()).for_each(|(keys, name)| keys.push(name.into()));
+    keys
+}
+
+/// How many columns make the signature that the table has of a format.
+fn signature(format: &Format, table: &Table) -> Option<usize> {
+    let keys = &table.heading.names.iter().map(|name| names::keys(name)).collect::<Vec<_>>();
+    signature_among(format, table, keys)
+}
+
+fn signature_among(format: &Format, table: &Table, keys: &[Vec<String>]) -> Option<usize> {
+    let has = |Mark { header, cells }: &Mark| {
+        let mostly_holds = |at: usize, values: &Names| {
+            let filled =
+                || table.sample.iter().map(|row| row.get(at)).filter(|cell| !cell.is_empty());
+            // A long cell is none of a few known words.
+            filled().filter(|cell| cell.len() < 40 && values.has_cell(cell)).count() * 2
+                > filled().count()
+        };
+        (0..keys.len()).any(|at| {
+            header.has(&keys[at]) && cells.as_ref().is_none_or(|values| mostly_holds(at, values))
+        })
+    };
+    let found = format.signatures.iter().find(|marks| marks.iter().all(has))?;
+    keys.iter().all(|keys| !format.foreign.has(keys)).then_some(found.len())
 }
 
 fn detect(table: &Table, file_name: &str, options: &ImportOptions) -> Result<&'static Format> {
     if table.is_feed() {
-        return Ok(&shops::GOOGLE_MERCHANT);
+        return Ok(Format::named("google-merchant"));
     }
     if !table.heading.is_given && options.map.is_empty() {
         return by_shape(table);
     }
-    if is_wide_unspsc(table) {
-        return Ok(&formats::WIDE_UNSPSC);
+    let keys: Vec<_> = table.heading.names.iter().map(|name| names::keys(name)).collect();
+    // A table with needs is one of ours, whatever else it has.
+    let is_ours = keys.iter().any(|keys| ["need", "needs"].contains(&keys[0].as_str()));
+    let signed = FORMATS.iter().filter(|_| !is_ours);
+    let mut signed: Vec<_> = signed
+        .filter_map(|format| Some((format, signature_among(format, table, &keys)?)))
+        .collect();
+    if signed.iter().any(|found| found.0.file_name.is_some()) {
+        let kinds: Vec<_> = signed.iter().map(|found| format!("`as={}`", found.0.name)).collect();
+        signed.retain(|found| {
+            found.0.file_name.as_ref().is_some_and(|name| name.has(&[key(file_name)]))
+        });
+        if signed.len() != 1 {
+            let cause =
+                "several kinds of file have this header, and the file's name does not say which";
+            return Err(Fault::unrecognised(format!("{cause}; add {}", kinds.join(" or "))));
+        }
     }
-    match FORMATS[..7].iter().find(|format| is_signed(format, table)) {
-        Some(format) if format.kind == TableKind::Related => links(file_name),
-        Some(format) => Ok(format),
+    // An export of stock has much of the header of its products, so the longer signature comes first.
+    let merit = |&(format, marks): &(&'static Format, usize)| {
+        let read = Layout::new(format, table, options)
+            .map(|layout| layout.fields.iter().flatten().count());
+        Reverse((marks * usize::from(format.holds != Holds::Products), read.ok(), marks))
+    };
+    match signed.into_iter().min_by_key(merit) {
+        Some((format, _)) => Ok(format),
         None => by_fields(table, options),
     }
 }
 
-fn links(file_name: &str) -> Result<&'static Format> {
-    let named = [
-        ("upsell", &shops::UP_SELLS),
-        ("crosssell", &shops::CROSS_SELLS),
-        ("related", &shops::LINKS),
-    ];
-    let name = key(file_name);
-    match named.iter().filter(|kind| name.contains(kind.0)).collect::<Vec<_>>()[..] {
-        [kind] => Ok(kind.1),
-        _ => Err(Fault::unrecognised(
-            "these are Magento links, but the file's name does not say of which kind; \
-             add --as related, --as crosssell or --as upsell",
-        )),
-    }
-}
-
 fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> {
-    let fits = |format, test: &dyn Fn(&Layout) -> bool| {
-        Layout::new(format, table, options).is_ok_and(|layout| test(&layout))
+    let fits = |name, test: &dyn Fn(&Layout) -> bool| {
+        Layout::new(Format::named(name), table, options).is_ok_and(|layout| test(&layout))
     };
-    let any = |layout: &Layout, fields: &[Field]| fields.iter().any(|&field| layout.has(field));
     let spare = |layout: &Layout| {
         let is_named = |&at: &usize| !table.heading.names[at].is_empty();
         let unused = (0..layout.names.len()).filter(|&at| layout.field_of(at).is_none());
         unused.filter(is_named).map(|at| layout.keys[at].clone()).collect::<Vec<_>>()
     };
-    let is_sold = fits(&formats::PRODUCTS, &|products| {
-        any(products, &[Price, Stock, Availability, Sku])
+    let is_sold = fits("products", &|products| {
+        products.has_any(&[Price, Stock, Availability, Sku])
             || products.column_named("sku productid brand").is_some()
     });
-    let is_filed = fits(&formats::PRODUCTS, &|products| any(products, &[Category, Level]));
+    let is_filed = fits("products", &|products| products.has_any(&[Category, Level]));
     let is_orders = |orders: &Layout| {
-        let has_buyer = any(orders, &[CustomerId, Contact]);
+        let has_buyer = orders.has_any(&[CustomerId, Contact]);
         // A catalogue may have a column "order" that sorts it.
         let is_sorted = orders.columns(OrderId).iter().all(|&at| orders.keys[at][0] == "order")
             && orders.column_named("id name title").is_some();
         orders.has(OrderId) && (has_buyer || !is_sorted)
-            || orders.has(CustomerId) && any(orders, &[ProductId, Products, Quantity])
-            || has_buyer && any(orders, &[ProductId, Products, Name]) && orders.has(Date)
+            || orders.has(CustomerId) && orders.has_any(&[ProductId, Products, Item, Quantity])
+            || has_buyer && orders.has_any(&[ProductId, Products, Name]) && orders.has(Date)
     };
     let is_unspsc = |list: &Layout| {
         list.columns(Id).iter().any(|&at| holds_codes(table, at))
             && spare(list)
                 .iter()
-                .all(|keys| names::is_among(keys, "level* type version synonym* acronym id"))
+                .all(|keys| Names::new("level* type version synonym* acronym id").has(keys))
     };
+    let has_parents = |classes: &Layout| classes.has(IsA);
     let is_needs = |needs: &Layout| {
-        let is_detailed = any(needs, &[Optional, MetBy]) && !is_sold;
-        needs.lacks().is_none() && (is_detailed || spare(needs).is_empty())
+        let is_detailed = needs.has_any(&[Optional, MetBy]) && !is_sold;
+        let describes = |products: &Layout| products.has_any(&[Name, Year, VariantOf]);
+        let is_described =
+            is_sold || is_filed || fits("products", &describes) || fits("classes", &has_parents);
+        // People add a column or two of their own, for remarks.
+        let spare = spare(needs).len();
+        needs.lacks().is_none() && (is_detailed || spare == 0 || spare <= 2 && !is_described)
     };
     let is_customers = |customers: &Layout| {
         customers.has(CustomerId)
-            || !is_sold && !is_filed && any(customers, &[Contact])
+            || !is_sold && !is_filed && customers.has_any(&[Contact])
             || !is_sold && !is_filed && customers.column_named("*segment customer*").is_some()
     };
     let is_taxonomy = |taxonomy: &Layout| {
@@ -177,31 +205,31 @@ fn by_fields(table: &Table, options: &ImportOptions) -> Result<&'static Format> 
     };
     let is_baskets =
         |baskets: &Layout| baskets.columns(Item).len() >= baskets.names.len().max(3) - 1;
-    Ok(if fits(&formats::BASKETS, &is_baskets) {
-        &formats::BASKETS
-    } else if fits(&formats::ORDERS, &is_orders) {
-        &formats::ORDERS
-    } else if fits(&formats::UNSPSC, &is_unspsc) {
-        &formats::UNSPSC
-    } else if fits(&formats::NEEDS, &is_needs) {
-        &formats::NEEDS
-    } else if !is_sold && fits(&formats::CLASSES, &|classes| classes.has(IsA)) {
-        &formats::CLASSES
-    } else if fits(&formats::CUSTOMERS, &is_customers) {
-        &formats::CUSTOMERS
-    } else if fits(&formats::TAXONOMY, &is_taxonomy) {
-        &formats::TAXONOMY
+    Ok(Format::named(if fits("baskets", &is_baskets) {
+        "baskets"
+    } else if fits("orders", &is_orders) {
+        "orders"
+    } else if fits("unspsc", &is_unspsc) {
+        "unspsc"
+    } else if fits("needs", &is_needs) {
+        "needs"
+    } else if !is_sold && fits("classes", &has_parents) {
+        "classes"
+    } else if fits("customers", &is_customers) {
+        "customers"
+    } else if fits("taxonomy", &is_taxonomy) {
+        "taxonomy"
     } else {
-        let products = Layout::new(&formats::PRODUCTS, table, options)?;
-        if !any(&products, &[Id, Name, Price, Category, Level]) && !is_numeric(table) {
+        let products = Layout::new(Format::named("products"), table, options)?;
+        if !products.has_any(&[Id, Name, Price, Category, Level]) && !is_numeric(table) {
             return Err(Fault::unrecognised(format!(
-                "no column is known by its name; add --map id=COLUMN or --map name=COLUMN for \
-                 products, or --as KIND ({})",
+                "no column is known by its name; add `map=id=COLUMN` or `map=name=COLUMN` for \
+                 products, or `as=KIND`, or `header_row=NUMBER` ({})",
                 products.listed()
             )));
         }
-        &formats::PRODUCTS
-    })
+        "products"
+    }))
 }
 
 fn by_shape(table: &Table) -> Result<&'static Format> {
@@ -215,17 +243,17 @@ fn by_shape(table: &Table) -> Result<&'static Format> {
         cell.len() < 120 && (cell.parse::<u64>().is_ok() || cell.parse::<f64>().is_err())
     };
     if extents().all(|extent| extent == 2) && holds_codes(table, 0) && !is_numeric(table) {
-        Ok(&formats::UNSPSC)
+        Ok(Format::named("unspsc"))
     } else if is_ragged && starts_with_ids(table) && are_levels(table) {
-        Ok(&formats::TAXONOMY)
+        Ok(Format::named("taxonomy"))
     } else if is_ragged && !has_gaps && cells().all(is_item) && recurs && !starts_with_ids(table) {
-        Ok(&formats::BASKETS)
+        Ok(Format::named("baskets"))
     } else if is_numeric(table) {
-        Ok(&formats::PRODUCTS)
+        Ok(Format::named("products"))
     } else {
         Err(Fault::unrecognised(
-            "the table has no header, so its columns mean nothing; add a header row, or --as KIND \
-             with --map FIELD=NUMBER for each column, or --as baskets if each line is an order",
+            "the table has no header, so its columns mean nothing; add a header row, or `as=KIND` \
+             with `map=FIELD=NUMBER` for each column, or `as=baskets` if each line is an order",
         ))
     }
 }
@@ -257,14 +285,4 @@ fn holds_codes(table: &Table, column: usize) -> bool {
     let cells = || table.sample.iter().map(|row| row.get(column)).filter(|cell| cell.len() > 1);
     let codes = cells().filter(|cell| UnspscCode::parse(cell.trim_end_matches(".0")).is_some());
     codes.count() * 2 > cells().count()
-}
-
-fn is_wide_unspsc(table: &Table) -> bool {
-    let is_level =
-        |name: &String| names::is_among(&names::keys(name), formats::WIDE_UNSPSC.signature[0]);
-    let is_priced = |name: &String| names::is_among(&names::keys(name), "price sku productid");
-    let mut names = table.heading.names.iter().enumerate();
-    is_signed(&formats::WIDE_UNSPSC, table)
-        && !table.heading.names.iter().any(is_priced)
-        && names.any(|(at, name)| is_level(name) && holds_codes(table, at))
 }

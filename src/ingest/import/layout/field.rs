@@ -1,53 +1,84 @@
-//! What a column can mean.
+//! What a column can mean, and what a cell can say of its row.
 
-use clap::ValueEnum;
+use serde::Deserialize;
+use strum::{IntoStaticStr, VariantArray};
 
-/// Each is named in `--map` as it is spelt here, in lower case with underscores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[cfg_attr(feature = "cli", value(rename_all = "snake_case"))]
+/// Each is named in snake case. Where two could take a column, the earlier does.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, IntoStaticStr, VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Field {
+    OrderId,
+    ProductId,
+    /// All the products of an order, in one cell.
+    Products,
+    /// One product of a basket, or one line of an order as pairs.
+    Item,
     Id,
     Sku,
     Alias,
+    Url,
+    /// Whether a row is a product, a variant or an image, or what sort of product.
+    RowType,
     Name,
+    VariantName,
     Description,
-    Category,
     /// One step of a category's path.
     Level,
+    Category,
+    /// The shop's own category, beside a standard one.
+    ProductType,
     Path,
+    Key,
+    ParentKey,
     IsA,
     Need,
     OptionalNeed,
+    /// An optional need that the shop keeps as a list, which link files replace.
+    CrossSell,
+    Upsell,
     Optional,
     MetBy,
     Price,
     SalePrice,
     SaleFrom,
     SaleUntil,
-    Stock,
+    /// Both ends, with a slash between.
+    SalePeriod,
+    OnSale,
+    Discount,
+    DiscountPercent,
+    DiscountMode,
+    /// What a variant costs more than its product.
+    Surcharge,
+    Currency,
+    Location,
     Availability,
     Backorders,
     Tracked,
-    /// Magento's sign that the shop's own setting decides whether stock is tracked.
     TrackedByDefault,
     Year,
     Published,
     Visibility,
     Hidden,
     VariantOf,
+    /// What the variants of one product share, where the product has no row.
+    Group,
+    /// A product's variants, as pairs.
     Variants,
-    ProductType,
-    /// Magento's `name=value` list.
+    /// Attributes as pairs.
     Attributes,
-    AttributeName,
-    AttributeValue,
+    /// Attributes that shoppers see, as pairs.
+    Options,
+    OptionName,
+    OptionValue,
+    OptionShown,
+    /// Set in a row that only translates another.
     StoreView,
-    OrderId,
-    ProductId,
-    /// All the products of an order, in one cell.
-    Products,
-    /// One product of a basket.
-    Item,
+    /// After the others, since it may take all columns that are left.
+    Stock,
     CustomerId,
     /// Tells customers apart, but must not be stored.
     Contact,
@@ -55,9 +86,8 @@ pub enum Field {
     Date,
     Status,
     Cancelled,
+    Payment,
     Segment,
-    Key,
-    ParentKey,
     Class,
     Attribute,
     Test,
@@ -69,18 +99,42 @@ pub enum Field {
 }
 
 impl Field {
-    pub const COUNT: usize = Self::Value as usize + 1;
-
-    pub fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 
     /// Whether every column with a fitting name is read, and not just the best.
     pub fn takes_many(self) -> bool {
         use Field::*;
-        matches!(
-            self,
-            Alias | Item | Level | OptionalNeed | Published | AttributeName | AttributeValue
-        )
+        matches!(self, Alias | Item | Level | OptionalNeed | Published | Hidden)
+            || matches!(self, OptionName | OptionValue | OptionShown)
     }
+}
+
+/// What a row is in, when one of its cells has a value that its layout lists under `[when]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, VariantArray)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// It is a variant of the product above it, or of that with its handle.
+    VariantRow,
+    /// It holds only an image or the like.
+    ExtraRow,
+    Hidden,
+    HiddenUnlessVariant,
+    /// It is sold whatever the stock says.
+    Backorder,
+    /// The shop does not count its stock, so it never runs out.
+    Untracked,
+    /// Its quantity means nothing, since its parts have the stock.
+    Uncounted,
+    /// Its variants share its stock.
+    CountedAsOne,
+    /// Its stated availability holds, whatever its stock.
+    AvailabilityDecides,
+    SaleOff,
+    /// Its sale price is a percentage of its price.
+    SaleIsPercentage,
+    DiscountIsPercentage,
+    /// It is of an order that is no sale.
+    Void,
 }

@@ -2,37 +2,63 @@
 
 mod detect;
 mod field;
-mod formats;
+mod format;
 mod names;
-mod shops;
+mod plain;
+mod suits;
 
-use clap::ValueEnum;
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 
-use super::cells::key;
+use strum::VariantArray;
+
+use super::ImportOptions;
+use super::cells::{Separators, key};
 use super::error::{Fault, Result, quote};
 use super::table::Table;
-use super::{ImportOptions, TableKind};
-use crate::data::source::whole_id;
 pub use detect::{is_known_name, layout};
-pub use field::Field;
-use formats::{Attributes, Format};
+pub use field::{Field, State};
+pub use format::{Format, Holds, UnknownTableKind, Variants};
+use names::Names;
+
+/// What a load of products reports on. A platform's export that lacks one of these may have it under
+/// a plain table's name.
+const MAIN_FIELDS: [Field; 4] = [Field::Name, Field::Category, Field::Price, Field::Stock];
 
 /// A format laid over the columns of one table.
 pub struct Layout {
     pub format: &'static Format,
     /// By field.
     columns: Vec<Vec<usize>>,
+    /// By state: each column that can put a row in it, with the values that do.
+    states: Vec<Vec<(usize, &'static Names)>>,
     pub attributes: Vec<usize>,
+    /// The columns of each option's name and value, and of whether it is shown.
+    pub options: Vec<[Option<usize>; 3]>,
     /// The columns that repeat the header of a field with one value, and are not read.
-    pub repeats: Vec<usize>,
+    repeats: Vec<usize>,
     /// The columns' names, or their numbers where they have none.
     pub names: Vec<String>,
+    /// By column.
+    pub separators: Vec<Separators>,
     keys: Vec<Vec<String>>,
+    fields: Vec<Option<Field>>,
+    /// Whether a field's column is an attribute as well.
+    is_shared: Vec<bool>,
+    /// The fields whose columns the user chose.
+    mapped: Vec<Field>,
+}
+
+/// The field that a property of this name gives, as a column of a plain table would.
+pub fn field_of_property(name: &str) -> Option<Field> {
+    let (fields, key) = (&Format::named("products").fields, [key(name)]);
+    let is_named = |field: &Field| {
+        fields[field].rank(&key).is_some_and(|(_, name)| !name.is_shared && !name.is_weak)
+    };
+    [Field::Name, Field::Price, Field::Stock].into_iter().find(is_named)
 }
 
 impl Layout {
-    /// Fails if `--map` names a field that the format lacks or a column that the table lacks.
+    /// Fails if `map` names a field that the format lacks or a column that the table lacks.
     fn new(format: &'static Format, table: &Table, options: &ImportOptions) -> Result<Self> {
         let given = &table.heading.names;
         let shown = |(at, name): (usize, &String)| match name.is_empty() {
@@ -41,72 +67,94 @@ impl Layout {
         };
         let mut layout = Self {
             format,
-            columns: vec![Vec::new(); Field::COUNT],
+            columns: vec![Vec::new(); Field::VARIANTS.len()],
+            states: Vec::new(),
             attributes: Vec::new(),
+            options: Vec::new(),
             repeats: Vec::new(),
             names: given.iter().enumerate().map(shown).collect(),
-            keys: given.iter().map(|name| names::keys(name)).collect(),
+            separators: Vec::new(),
+            keys: detect::keys(format, table),
+            fields: vec![None; given.len()],
+            is_shared: vec![false; given.len()],
+            mapped: Vec::new(),
         };
-        let mut settled = Vec::new();
         for pair in &options.map {
-            let (field, column) = layout.mapped(pair)?;
-            layout.columns[field as usize].extend(column);
-            settled.push(field);
+            let (field, column) = layout.read_mapping(pair)?;
+            column.into_iter().for_each(|column| layout.assign(field, column));
+            layout.mapped.push(field);
         }
-        let mut shared = Vec::new();
-        for &(field, known) in format.fields.iter().filter(|field| !settled.contains(&field.0)) {
-            let free = (0..given.len()).filter(|&column| layout.field_of(column).is_none());
-            let ranked = free.filter_map(|at| Some((names::rank(&layout.keys[at], known)?, at)));
-            let mut ranked: Vec<_> = ranked.collect();
-            if field == Field::Category && (layout.has(Field::Level) || !options.class.is_empty()) {
-                ranked.retain(|found| !found.0.1.starts_with('?'));
+        for (&field, names) in &format.fields {
+            layout.choose(table, field, names, |is_shared| {
+                // A type is the category only for want of any other.
+                !is_shared || field != Field::Category || options.class.is_empty()
+            });
+        }
+        if format.holds == Holds::Products {
+            for field in MAIN_FIELDS {
+                if !layout.has(field) {
+                    layout.choose(
+                        table,
+                        field,
+                        &Format::named("products").fields[&field],
+                        |shared| !shared,
+                    );
+                }
             }
-            ranked.sort_unstable();
-            ranked.truncate(if field.takes_many() { usize::MAX } else { 1 });
-            for ((_, name), column) in ranked {
-                layout.columns[field as usize].push(column);
-                shared.extend(name.starts_with('?').then_some(column));
-            }
         }
-        if format.kind == TableKind::Products && !settled.contains(&Field::Id) {
-            layout.find_id(table);
-        }
-        if format.kind == TableKind::Products {
-            layout.judge_by_cells(table, &settled, &mut shared);
-        }
-        layout.order_levels(table, settled.contains(&Field::Level));
-        if format.kind == TableKind::Orders && !settled.contains(&Field::Name) {
-            layout.find_product_name(table);
-        }
-        layout.find_repeats(&shared);
-        let is_attribute = |&column: &usize| {
-            let keys = &layout.keys[column];
-            let is_wanted = match format.attributes {
-                Attributes::Only(kept) => names::is_among(keys, kept),
-                Attributes::AllBut(left) => !names::is_among(keys, left),
-            };
-            // A first column with no name numbers the rows.
-            let is_index = column == 0 && table.heading.is_given && given[0].is_empty();
-            is_wanted
-                && !is_index
-                && !layout.repeats.contains(&column)
-                && (layout.field_of(column).is_none() || shared.contains(&column))
-        };
-        layout.attributes = (0..given.len()).filter(is_attribute).collect();
+        layout.settle_plain_columns(table);
+        layout.find_repeats();
         Ok(layout)
     }
 
-    fn mapped(&self, pair: &str) -> Result<(Field, Option<usize>)> {
+    fn assign(&mut self, field: Field, column: usize) {
+        self.columns[field as usize].push(column);
+        self.fields[column].get_or_insert(field);
+    }
+
+    /// Gives a field the free column with the best name that its cells bear out.
+    fn choose(
+        &mut self,
+        table: &Table,
+        field: Field,
+        names: &Names,
+        allows: impl Fn(bool) -> bool,
+    ) {
+        if self.mapped.contains(&field) {
+            return;
+        }
+        let is_judged = matches!(self.format.holds, Holds::Products | Holds::Stock);
+        let has_levels = field == Field::Category && self.has(Field::Level);
+        let free = (0..self.names.len()).filter(|&at| self.fields[at].is_none());
+        let mut found: Vec<_> = (free.filter_map(|at| Some((names.rank(&self.keys[at])?, at))))
+            .filter(|&((_, name), at)| {
+                allows(name.is_shared)
+                    && !(name.is_shared && has_levels)
+                    && (!is_judged || self.is_borne_out(table, field, at, name.is_weak))
+            })
+            .collect();
+        let is_empty_id = |at| field == Field::Id && is_judged && suits::is_empty(table, at);
+        found.sort_by_key(|&((rank, _), at)| (is_empty_id(at), rank, at));
+        // Stock is summed over the columns of one pattern, which are locations.
+        let first = found.first().map(|best| best.0.1.pattern());
+        let is_summed = field == Field::Stock && first.is_some_and(|best| best.ends_with('*'));
+        found.truncate(if field.takes_many() || is_summed { usize::MAX } else { 1 });
+        for ((_, name), column) in found {
+            self.assign(field, column);
+            self.is_shared[column] = name.is_shared;
+        }
+    }
+
+    fn read_mapping(&self, pair: &str) -> Result<(Field, Option<usize>)> {
         let (name, column) = pair.split_once('=').ok_or_else(|| {
-            Fault::unrecognised(format!("--map {} is not of the form FIELD=COLUMN", quote(pair)))
+            Fault::unrecognised(format!("`map` takes FIELD=COLUMN, and not {}", quote(pair)))
         })?;
-        let fields = || self.format.fields.iter().map(|field| field.0);
-        let by_name = fields().find(|field| key(&field.name()) == key(name));
-        let mut by_synonym =
-            self.format.fields.iter().filter(|f| names::is_among(&[key(name)], f.1));
-        let field = by_name.or_else(|| Some(by_synonym.next()?.0)).ok_or_else(|| {
+        let fields = || self.format.fields.keys().copied();
+        let by_name = fields().find(|field| key(field.name()) == key(name));
+        let by_synonym = || fields().find(|field| self.format.fields[field].has(&[key(name)]));
+        let field = by_name.or_else(by_synonym).ok_or_else(|| {
             Fault::unrecognised(format!(
-                "{} is no field of {}, which has {}; --as KIND chooses another kind",
+                "{} is no field of {}, which has {}; `as=KIND` chooses another kind",
                 quote(name),
                 self.format.title,
                 fields().map(Field::name).collect::<Vec<_>>().join(", ")
@@ -123,112 +171,72 @@ impl Layout {
         Ok((field, Some(found.ok_or_else(|| Fault::unrecognised(missing()))?)))
     }
 
-    /// Takes a column such as `laptop_ID`, or R's row names, for the id if it can be one.
-    fn find_id(&mut self, table: &Table) {
-        const OF_OTHERS: &str = "brand* category* vendor* supplier* manufacturer* seller* store*";
-        let can_be_id = |&(at, name): &(usize, &String)| {
-            let says_id =
-                ["_id", " id", "-id"].iter().any(|end| name.to_lowercase().ends_with(end))
-                    || name.ends_with("Id")
-                    || name.ends_with("ID") && name.contains(char::is_lowercase);
-            // A table has its id first, but the members of a JSON object have no order.
-            (at == 0 || table.is_keyed() && !name.contains('.'))
-                && (says_id || name.is_empty() && !self.has(Field::Name))
-                && !names::is_among(&self.keys[at], OF_OTHERS)
-                && self.field_of(at).is_none()
-                && distinct(table, at) == table.sample.len()
-        };
-        if table.heading.is_given && !self.has(Field::Id) {
-            let found = table.heading.names.iter().enumerate().find(can_be_id);
-            self.columns[Field::Id as usize].extend(found.map(|found| found.0));
-        }
-    }
-
-    /// In orders, a bare `name` may be the buyer's; not so if it differs within an order.
-    fn find_product_name(&mut self, table: &Table) {
-        let name = self.column_named("name title").filter(|&at| self.field_of(at).is_none());
-        let Some((name, &order)) = name.zip(self.columns(Field::OrderId).first()) else { return };
-        let mut first_names = FxHashMap::default();
-        let mut named = table.sample.iter().filter(|row| !row.get(name).is_empty());
-        if !self.has(Field::Name)
-            && named.any(|row| {
-                *first_names.entry(row.get(order)).or_insert(row.get(name)) != row.get(name)
-            })
-        {
-            self.columns[Field::Name as usize].push(name);
-        }
-    }
-
     /// A second column under a field's header adds to a list, but must not shadow a single value.
-    fn find_repeats(&mut self, shared: &[usize]) {
-        for &field in Field::value_variants() {
-            let Some(&first) = self.columns(field).first().filter(|at| !shared.contains(at)) else {
+    fn find_repeats(&mut self) {
+        for &field in Field::VARIANTS {
+            let Some(&first) = self.columns(field).first().filter(|&&at| !self.is_shared[at])
+            else {
                 continue;
             };
-            let is_repeat = |&at: &usize| {
-                self.names[at].eq_ignore_ascii_case(&self.names[first])
-                    && self.field_of(at).is_none()
-            };
-            let repeats: Vec<_> = (0..self.names.len()).filter(is_repeat).collect();
-            match field {
-                Field::Category | Field::Need | Field::IsA => {
-                    self.columns[field as usize].extend(repeats)
+            for at in 0..self.names.len() {
+                if self.fields[at].is_none()
+                    && self.names[at].eq_ignore_ascii_case(&self.names[first])
+                {
+                    match field {
+                        Field::Category | Field::Need | Field::IsA => self.assign(field, at),
+                        _ => self.repeats.push(at),
+                    }
                 }
-                _ => self.repeats.extend(repeats),
             }
         }
     }
 
-    /// Settles the names that mean different things in different shops.
-    fn judge_by_cells(&mut self, table: &Table, settled: &[Field], shared: &mut Vec<usize>) {
-        let cells = |at: usize| {
-            table.sample.iter().map(move |row| row.get(at)).filter(|cell| !cell.is_empty())
+    /// Works out how to read the cells, which only the chosen format needs.
+    fn prepare(&mut self, table: &Table) {
+        let format = self.format;
+        let is_attribute = |&at: &usize| {
+            // A first column with no name numbers the rows.
+            let is_index = at == 0 && table.heading.is_given && table.heading.names[0].is_empty();
+            format.attributes.has(&self.keys[at])
+                && !is_index
+                && !self.repeats.contains(&at)
+                && (self.fields[at].is_none() || self.is_shared[at])
         };
-        // A quantity may be the stock or "6 x 33 cl".
-        let counts = self.column_named("quantity").filter(|&at| self.field_of(at).is_none());
-        let counts = counts.filter(|&at| cells(at).all(|cell| cell.parse::<i32>().is_ok()));
-        if !self.has(Field::Stock) && !settled.contains(&Field::Stock) {
-            self.columns[Field::Stock as usize].extend(counts);
-            shared.extend(counts);
-        }
-        // A parent may be a product or a category.
-        let ids: FxHashSet<_> = self.columns(Field::Id).iter().flat_map(|&at| cells(at)).collect();
-        let is_product = |&at: &usize| {
-            !names::is_among(&self.keys[at], "parent parentid")
-                || cells(at).any(|cell| ids.contains(cell) || ids.contains(whole_id(cell)))
-        };
-        if !settled.contains(&Field::VariantOf) {
-            self.columns[Field::VariantOf as usize].retain(is_product);
-        }
-    }
+        self.attributes = (0..self.names.len()).filter(is_attribute).collect();
 
-    /// Puts the broadest level first. A category beside levels is one of them.
-    fn order_levels(&mut self, table: &Table, is_given: bool) {
-        if is_given || !self.has(Field::Level) {
-            return;
-        }
-        let mut levels = std::mem::take(&mut self.columns[Field::Level as usize]);
-        for field in [Field::Category, Field::Path] {
-            let is_step = |&mut at: &mut usize| {
-                names::is_among(&self.keys[at], "category categoryname productcategory")
-                    && !table.sample.iter().any(|row| row.get(at).contains(['>', ';', '|']))
-            };
-            levels.extend(self.columns[field as usize].extract_if(.., is_step));
-        }
-        const DEPTHS: &str = "department maincategory category categoryname productcategory aisle \
-            subcategory subcategory# subsubcategory";
-        let depth = |&at: &usize| {
-            (names::rank(&self.keys[at], DEPTHS).map(|found| found.0.1), self.keys[at][0].clone())
+        let values = |state| format.when.get(state).into_iter().flatten();
+        let tests = |state| {
+            let columns = |(&field, names)| self.columns(field).iter().map(move |&at| (at, names));
+            values(state).flat_map(columns).collect()
         };
-        levels.sort_by_key(depth);
-        // Some number their levels from the bottom; a broad level never has the more values.
-        let is_full = |&at: &usize| table.sample.iter().all(|row| !row.get(at).is_empty());
-        let counts: Vec<_> = levels.iter().map(|&at| distinct(table, at)).collect();
-        let is_numbered = levels.iter().all(|at| depth(at).0.is_none());
-        if is_numbered && levels.iter().all(is_full) && counts.is_sorted_by(|a, b| a > b) {
-            levels.reverse();
+        self.states = State::VARIANTS.iter().map(tests).collect();
+
+        let mut options = BTreeMap::<Option<u32>, [_; 3]>::new();
+        for (part, field) in
+            [Field::OptionName, Field::OptionValue, Field::OptionShown].into_iter().enumerate()
+        {
+            for &at in self.columns(field) {
+                let number = self.keys[at][0].trim_matches(|c: char| !c.is_ascii_digit()).parse();
+                options.entry(number.ok()).or_default()[part] = Some(at);
+            }
         }
-        self.columns[Field::Level as usize] = levels;
+        self.options = options.into_values().collect();
+
+        let by_header: Vec<_> =
+            format.separators.iter().map(|(to, list)| (Names::new(to), list)).collect();
+        let separators = |at: usize| {
+            let own = match self.fields[at] {
+                Some(field) => format.separators.get(field.name()).map(String::as_str),
+                None if self.holds_numbers(at) => Some(""),
+                None => {
+                    by_header.iter().find(|to| to.0.has(&self.keys[at])).map(|to| to.1.as_str())
+                }
+            };
+            let own = own.or((self.fields[at] == Some(Field::Sku)).then_some(""));
+            let list = own.or(format.separators.get("default").map(String::as_str));
+            Separators::new(list.unwrap_or(";|"), format.tight_commas)
+        };
+        self.separators = (0..self.names.len()).map(separators).collect();
     }
 
     #[inline]
@@ -240,24 +248,43 @@ impl Layout {
         !self.columns(field).is_empty()
     }
 
-    pub fn field_of(&self, column: usize) -> Option<Field> {
-        Field::value_variants().iter().copied().find(|&field| self.columns(field).contains(&column))
+    pub fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().any(|&field| self.has(field))
     }
 
-    /// Whether the format shows shoppers the attribute of this name.
-    pub fn is_public(&self, name: &str) -> bool {
-        names::is_among(&names::keys(name), self.format.public)
+    pub fn field_of(&self, column: usize) -> Option<Field> {
+        self.fields.get(column).copied().flatten()
+    }
+
+    /// Whether the cells that `cell` gives by column put their row in a state.
+    #[inline]
+    pub fn is_in<'a>(&self, state: State, cell: impl Fn(usize) -> &'a str) -> bool {
+        self.states[state as usize].iter().any(|&(at, values)| values.has_cell(cell(at)))
+    }
+
+    pub fn holds_numbers(&self, column: usize) -> bool {
+        self.format.numbers.has(&self.keys[column])
+    }
+
+    /// Whether the format takes this name for that of an attribute, and whether shoppers see it.
+    pub fn attribute(&self, name: &str) -> Option<bool> {
+        let keys = names::keys(name);
+        self.format.attributes.has(&keys).then(|| self.format.public.has(&keys))
+    }
+
+    pub fn is_public(&self, column: usize) -> bool {
+        self.format.public.has(&self.keys[column])
     }
 
     /// The first column that goes by one of these names.
     pub fn column_named(&self, known: &str) -> Option<usize> {
-        self.keys.iter().position(|keys| names::is_among(keys, known))
+        let known = Names::new(known);
+        self.keys.iter().position(|keys| known.has(keys))
     }
 
     /// The first group of required fields of which none has a column.
     fn lacks(&self) -> Option<Field> {
-        let mut groups = self.format.required.iter();
-        groups.find(|group| !group.iter().any(|&field| self.has(field))).map(|group| group[0])
+        self.format.required.iter().find(|group| !self.has_any(group)).map(|group| group[0])
     }
 
     fn listed(&self) -> String {
@@ -265,8 +292,45 @@ impl Layout {
         let more = if self.names.len() > names.len() { ", …" } else { "" };
         format!("the columns are {}{more}", names.join(", "))
     }
-}
 
-fn distinct(table: &Table, column: usize) -> usize {
-    table.sample.iter().map(|row| row.get(column)).collect::<FxHashSet<_>>().len()
+    /// What was not understood: repeated headers, and columns that look like a field that has none.
+    pub fn warnings(&self, table: &Table, options: &ImportOptions) -> Vec<String> {
+        let repeat = |&at: &usize| {
+            let (number, name) = (at + 1, quote(&self.names[at]));
+            format!(
+                "column {number} repeats the header {name}, and is not read; rename it, or add `map=FIELD={number}`"
+            )
+        };
+        let is_missing = |field: &Field| {
+            let stand_ins: &[_] = match field {
+                Field::Category => &[Field::Level, Field::ProductType],
+                Field::Stock => &[Field::Availability],
+                _ => &[],
+            };
+            self.format.holds == Holds::Products
+                && !(self.has(*field) || self.has_any(stand_ins) || self.mapped.contains(field))
+                && (*field != Field::Category || options.class.is_empty())
+        };
+        let missing = |field: Field| {
+            let name = field.name();
+            if let Some(advice) = self.format.without.get(&field).filter(|_| self.has(Field::Price))
+            {
+                return Some(format!("the {name} is unknown: {advice}"));
+            }
+            let resembles = &Format::named("products").resembles[&field];
+            let may_hold = |&at: &usize| {
+                self.fields[at].is_none()
+                    && suits::may_hold(table, field, at, resembles.has(&self.keys[at]))
+            };
+            let alike =
+                (0..self.names.len()).filter(may_hold).take(5).map(|at| quote(&self.names[at]));
+            let alike =
+                Some(alike.collect::<Vec<_>>().join(" or ")).filter(|list| !list.is_empty())?;
+            Some(format!(
+                "no column is read as the {name}; if {alike} gives it, add `map={name}=COLUMN`"
+            ))
+        };
+        let missing = MAIN_FIELDS.into_iter().filter(is_missing).filter_map(missing);
+        self.repeats.iter().map(repeat).chain(missing).collect()
+    }
 }

@@ -1,52 +1,132 @@
-//! Compares the names of columns with the names that formats know.
+//! Compares headers and cells with the lists of names that `layouts/README.md` describes.
 
-use crate::ingest::import::cells::{among, key};
+use serde::Deserialize;
+
+use crate::data::currency;
+use crate::data::source::whole_id;
+use crate::ingest::import::cells::{among, flag, is_missing, key, key_keeping};
 
 /// Objects that only gather a record's fields, and members that only hold a field's value.
 const WRAPPERS: &str = "metadata meta info product item attributes fields details data pricing \
     inventory offers offer g node";
 const HOLDERS: &str = "amount value name path quantity";
-const CURRENCIES: [&str; 9] = ["euros", "euro", "eur", "usd", "gbp", "chf", "inr", "cad", "aud"];
 
 /// The forms by which a column may be known, surest first: its letters and digits; then without
-/// what is in brackets, a currency, or the object around it.
+/// what is in brackets, the object around it, or a currency.
 pub fn keys(name: &str) -> Vec<String> {
-    let mut keys = vec![key(name)];
     let bare = name.split(['(', '[', '（']).next().unwrap_or_default();
-    keys.push(key(bare));
+    let mut keys = vec![key(name), key(bare)];
     if let Some((outer, inner)) = bare.split_once(['.', ':']) {
         keys.extend(among(outer, WRAPPERS).then(|| key(inner)));
         keys.extend(among(inner, HOLDERS).then(|| key(outer)));
     }
-    let priced = CURRENCIES.iter().find_map(|currency| keys[1].strip_suffix(currency));
-    keys.extend(priced.map(|rest| rest.strip_suffix("in").unwrap_or(rest).to_owned()));
+    let priced = (3..=5).find_map(|letters| {
+        let (rest, word) = keys[1].split_at_checked(keys[1].len().checked_sub(letters)?)?;
+        currency::of_word(word).map(|_| rest.strip_suffix("in").unwrap_or(rest).to_owned())
+    });
+    keys.extend(priced.filter(|rest| !rest.is_empty()));
     keys.dedup();
     keys
 }
 
-fn fits(pattern: &str, key: &str) -> bool {
-    let pattern = pattern.trim_start_matches('?');
-    if let Some((before, after)) = pattern.split_once('#') {
-        let number = key.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-        return number.is_some_and(|number| number.parse::<u8>().is_ok());
+#[derive(Debug)]
+pub struct Name {
+    pattern: String,
+    is_literal: bool,
+    /// The column is an attribute as well.
+    pub is_shared: bool,
+    /// It counts only if the cells suit the field.
+    pub is_weak: bool,
+}
+
+impl Name {
+    fn new(written: &str) -> Self {
+        let pattern = key_keeping(written, "*#-");
+        let is_literal = !pattern.contains(['*', '#']);
+        Self {
+            pattern,
+            is_literal,
+            is_shared: written.contains('?'),
+            is_weak: written.contains('~'),
+        }
     }
-    let core = pattern.trim_matches('*');
-    match (pattern.starts_with('*'), pattern.ends_with('*')) {
-        (true, true) => key.contains(core),
-        (true, false) => key.ends_with(core),
-        (false, true) => key.starts_with(core),
-        (false, false) => key == core,
+
+    fn fits(&self, key: &str) -> bool {
+        if self.is_literal {
+            self.pattern == key
+        } else {
+            fits(self.pattern.as_bytes(), key.as_bytes())
+        }
+    }
+
+    pub fn pattern(&self) -> &str {
+        &self.pattern
     }
 }
 
-/// How well a column fits a list of names, lowest best, and the name that it fits.
-pub fn rank<'a>(keys: &[String], names: &'a str) -> Option<((usize, usize), &'a str)> {
-    keys.iter().enumerate().find_map(|(form, key)| {
-        let mut names = names.split_ascii_whitespace().enumerate();
-        names.find(|(_, name)| fits(name, key)).map(|(place, name)| ((form, place), name))
-    })
+fn fits(pattern: &[u8], key: &[u8]) -> bool {
+    match pattern {
+        [] => key.is_empty(),
+        [b'*'] => true,
+        // A header is short, and a cell that is not must not take quadratic time.
+        [b'*', rest @ ..] => (0..=key.len().min(200)).any(|skipped| fits(rest, &key[skipped..])),
+        [b'#', rest @ ..] => {
+            let digits = key.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            digits > 0 && fits(rest, &key[digits..])
+        }
+        [first, rest @ ..] => key.first() == Some(first) && fits(rest, &key[1..]),
+    }
 }
 
-pub fn is_among(keys: &[String], names: &str) -> bool {
-    rank(keys, names).is_some()
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "String")]
+pub struct Names {
+    /// Best first.
+    wanted: Vec<Name>,
+    barred: Vec<Name>,
+}
+
+impl From<String> for Names {
+    fn from(list: String) -> Self {
+        Self::new(&list)
+    }
+}
+
+impl Names {
+    pub fn new(list: &str) -> Self {
+        let words =
+            |barred| list.split_whitespace().filter(move |word| word.starts_with('!') == barred);
+        Self {
+            wanted: words(false).map(Name::new).collect(),
+            barred: words(true).map(Name::new).collect(),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Name> {
+        self.wanted.iter()
+    }
+
+    /// The best name that one of `keys` fits, after how well it does. The lowest is the best.
+    pub fn rank(&self, keys: &[impl AsRef<str>]) -> Option<((usize, usize), &Name)> {
+        let form = |name: &Name| keys.iter().position(|key| name.fits(key.as_ref()));
+        let mut names = self.wanted.iter().enumerate();
+        let found = names.find_map(|(place, name)| Some(((place, form(name)?), name)))?;
+        self.barred.iter().all(|name| form(name).is_none()).then_some(found)
+    }
+
+    pub fn has(&self, keys: &[impl AsRef<str>]) -> bool {
+        self.rank(keys).is_some()
+    }
+
+    pub fn has_cell(&self, cell: &str) -> bool {
+        if is_missing(cell) {
+            return self.has(&["blank"]);
+        }
+        let word = if cell.starts_with('-') { whole_id(&cell[1..]) } else { whole_id(cell) };
+        let word = if cell.starts_with('-') { format!("-{word}") } else { key(word) };
+        match flag(cell) {
+            Some(truth) => self.has(&[word.as_str(), if truth { "yes" } else { "no" }]),
+            None => self.has(&[word]),
+        }
+    }
 }

@@ -41,11 +41,15 @@ pub fn read(
         }
     };
     out.count("statement/statements", document.statements.len());
+    if document.escaped_iris > 0 {
+        out.warnings
+            .push("some IRIs hold brackets or a lone %, which are now percent-encoded".into());
+    }
     out.source.document = document;
     Ok(name)
 }
 
-/// States what `--class` says: that the instances of these classes are products.
+/// States what `class` says: that the instances of these classes are products.
 pub fn mark_product_classes(options: &ImportOptions, out: &mut Output) {
     for class in &options.class {
         let class = out.mint(iri::REFERENCE, class);
@@ -64,7 +68,7 @@ fn read_xml(content: &Content, base: &str) -> Result<Document> {
 }
 
 fn bad_base(error: oxiri::IriParseError) -> Fault {
-    Fault::at(0, format!("--base is not an absolute IRI: {error}"))
+    Fault::at(0, format!("`base` is not an absolute IRI: {error}"))
 }
 
 fn on_own_stack<T: Send>(parse: impl FnOnce() -> Result<T> + Send) -> Result<T> {

@@ -1,5 +1,5 @@
 //! Checks what the lenient parsers yield. An IRI is checked when it is first seen, which costs far
-//! less than at every mention, and stray spaces around it are forgiven.
+//! less than at every mention, and stray spaces around it and stray characters in it are forgiven.
 
 use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Quad, Term, TermRef};
 use oxiri::Iri;
@@ -9,11 +9,11 @@ use crate::ingest::import::error::{Fault, Result, quote};
 
 pub fn push(document: &mut Document, mut quad: Quad, line: u32) -> Result<()> {
     if let NamedOrBlankNode::NamedNode(subject) = &mut quad.subject {
-        trim(subject);
+        mend(subject, document);
     }
-    trim(&mut quad.predicate);
+    mend(&mut quad.predicate, document);
     match &mut quad.object {
-        Term::NamedNode(object) => trim(object),
+        Term::NamedNode(object) => mend(object, document),
         Term::Literal(literal) => {
             if let Some(tag) = literal.language() {
                 // XML says "no language" with an empty tag.
@@ -51,10 +51,29 @@ fn is_plainly_valid(iri: &str) -> bool {
     name.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
-fn trim(node: &mut NamedNode) {
+fn mend(node: &mut NamedNode, document: &mut Document) {
     if let Some(clean) = trimmed(node.as_str()) {
         *node = clean;
     }
+    if let Some(escaped) = escaped(node.as_str()) {
+        *node = NamedNode::new_unchecked(escaped);
+        document.escaped_iris += 1;
+    }
+}
+
+/// The IRI with the brackets and lone percent signs of its last part encoded, as in `#Cotton_100%`.
+/// Every syntax of RDF lets these through, and editors write them.
+fn escaped(iri: &str) -> Option<String> {
+    memchr::memchr3(b'%', b'[', b']', iri.as_bytes())?;
+    let (base, name) = iri.split_at(iri.rfind(['#', '/']).or_else(|| iri.rfind(':'))?);
+    let is_escape =
+        |rest: &str| rest.len() > 2 && rest.as_bytes()[1..3].iter().all(u8::is_ascii_hexdigit);
+    let is_stray =
+        |(at, c): (usize, char)| c == '[' || c == ']' || c == '%' && !is_escape(&name[at..]);
+    // Brackets are in place around the address of an IPv6 host.
+    (name.char_indices().any(is_stray) && Iri::parse(iri).is_err()).then_some(())?;
+    let spell = |(at, c)| if is_stray((at, c)) { format!("%{:X}", c as u8) } else { c.to_string() };
+    Some(base.to_owned() + &name.char_indices().map(spell).collect::<String>())
 }
 
 fn trimmed(iri: &str) -> Option<NamedNode> {

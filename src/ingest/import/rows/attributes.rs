@@ -1,4 +1,6 @@
-//! The columns that describe a product.
+//! The attributes of products, and whether shoppers see them.
+
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
@@ -6,84 +8,154 @@ use super::{Row, Sheet};
 use crate::data::number::{DecimalMark, Number};
 use crate::data::rdf::vocab::{gw, rdfs, xsd};
 use crate::data::rdf::{TermId, iri};
-use crate::ingest::import::TableKind;
-use crate::ingest::import::cells::unescape;
+use crate::ingest::import::cells::{flag, unescape};
+use crate::ingest::import::layout::Field;
 use crate::ingest::import::output::Output;
 
-/// The property of each column or name, made when it first has a value.
+/// How a file uses an attribute. Of several uses, the last here decides whether it is public.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    Shown,
+    NotShown,
+    /// Shoppers choose a variant by it, whatever else the page shows.
+    Option,
+    /// A column that the format does not show.
+    Private,
+}
+
+/// The property of each name, made when it is first used.
+#[derive(Default)]
 pub struct Attributes {
-    by_column: Vec<Option<TermId>>,
-    by_name: FxHashMap<String, TermId>,
+    by_name: FxHashMap<String, (TermId, Exposure)>,
 }
 
 impl Attributes {
-    pub fn new(sheet: &Sheet) -> Self {
-        Self { by_column: vec![None; sheet.layout.names.len()], by_name: FxHashMap::default() }
+    pub fn property(&mut self, name: &str, exposure: Exposure, out: &mut Output) -> TermId {
+        if let Some((property, held)) = self.by_name.get_mut(name) {
+            *held = exposure.max(*held);
+            return *property;
+        }
+        let property = out.terms().iri(&iri::attribute(name));
+        out.state_text(property, rdfs::LABEL, name);
+        self.by_name.insert(name.into(), (property, exposure));
+        property
     }
 
+    pub fn state(
+        &mut self,
+        product: TermId,
+        name: &str,
+        value: &str,
+        exposure: Exposure,
+        out: &mut Output,
+    ) {
+        if !name.is_empty() && !value.is_empty() {
+            let property = self.property(name, exposure, out);
+            state(product, property, value, out);
+        }
+    }
+
+    /// States which of them shoppers see.
+    pub fn finish(self, out: &mut Output) {
+        let mut properties: Vec<_> = self.by_name.into_values().collect();
+        properties.sort_unstable();
+        for (property, exposure) in properties {
+            let is_shown = matches!(exposure, Exposure::Shown | Exposure::Option);
+            out.state_typed(property, gw::SHOWN_IN_SHOP, is_shown, xsd::BOOLEAN);
+        }
+    }
+}
+
+/// Reads the attributes of a table's rows.
+pub struct AttributeReader {
+    pub attributes: Attributes,
+    /// By column: its property, and whether it holds numbers.
+    columns: Vec<Option<(TermId, bool)>>,
+}
+
+impl AttributeReader {
+    pub fn new(sheet: &Sheet) -> Self {
+        Self { attributes: Attributes::default(), columns: vec![None; sheet.layout.names.len()] }
+    }
+
+    /// The attributes that have columns, and those that one cell lists.
     pub fn state_columns(&mut self, row: Row, product: TermId, out: &mut Output) {
         let layout = row.sheet.layout;
         for &column in &layout.attributes {
-            for value in row.split(row.record.get(column)) {
-                let property = self.by_column[column].unwrap_or_else(|| {
+            for value in row.split(column) {
+                let (property, is_number) = *self.columns[column].get_or_insert_with(|| {
                     // Shopify follows a metafield's name with its key.
-                    let name = &layout.names[column];
-                    self.property(
-                        name.split(" (product.metafields").next().unwrap_or(name),
-                        layout.is_public(name),
-                        out,
-                    )
+                    let name = layout.names[column].split(" (product.metafields").next();
+                    let exposure =
+                        if layout.is_public(column) { Exposure::Shown } else { Exposure::Private };
+                    let property =
+                        self.attributes.property(name.unwrap_or_default(), exposure, out);
+                    (property, layout.holds_numbers(column))
                 });
-                self.by_column[column] = Some(property);
-                state(row, product, property, value, out);
+                state(product, property, &respell(row, value, is_number), out);
+            }
+        }
+        for &column in layout.columns(Field::Attributes) {
+            for (name, cell) in row.pairs(row.record.get(column)) {
+                let Some(is_public) = layout.attribute(name) else { continue };
+                let exposure = if is_public { Exposure::Shown } else { Exposure::NotShown };
+                for value in layout.separators[column].split(cell) {
+                    let value = respell(row, value.trim_matches('"'), false);
+                    self.attributes.state(product, name, &value, exposure, out);
+                }
             }
         }
     }
 
-    /// An attribute whose name stands in a cell.
-    pub fn state_named(
+    /// The options of a row, whose names stand in cells. `names` serves where it gives none.
+    pub fn state_options(
         &mut self,
         row: Row,
+        names: &[String],
         product: TermId,
-        name: &str,
-        cell: &str,
+        is_variant: bool,
         out: &mut Output,
     ) {
-        for value in row.split(cell).filter(|_| !name.is_empty()) {
-            let is_option = row.sheet.layout.format.kind == TableKind::Shopify;
-            let property = self.property(name, is_option || row.sheet.layout.is_public(name), out);
-            state(row, product, property, value, out);
+        let layout = row.sheet.layout;
+        let mut state = |name: &str, value: &str, exposure| {
+            let value = row.undecorated(value);
+            self.attributes.state(product, name, &respell(row, &value, false), exposure, out);
+        };
+        for (at, &[name, values, shown]) in layout.options.iter().enumerate() {
+            let name = Some(row.cell(name)).filter(|name| !name.is_empty());
+            let Some((name, values)) = name.or(names.get(at).map(String::as_str)).zip(values)
+            else {
+                continue;
+            };
+            let exposure = match flag(row.cell(shown)) {
+                _ if is_variant => Exposure::Option,
+                Some(false) => Exposure::NotShown,
+                _ => Exposure::Shown,
+            };
+            let values = row.split(values).filter(|value| !layout.format.no_option.has_cell(value));
+            values.for_each(|value| state(name, value, exposure));
         }
-    }
-
-    fn property(&mut self, name: &str, is_shown: bool, out: &mut Output) -> TermId {
-        if let Some(&property) = self.by_name.get(name) {
-            return property;
-        }
-        let property = out.terms().iri(&iri::attribute(name));
-        out.state_text(property, rdfs::LABEL, name);
-        out.state_typed(property, gw::SHOWN_IN_SHOP, is_shown, xsd::BOOLEAN);
-        self.by_name.insert(name.into(), property);
-        property
+        row.listed_options().for_each(|(name, value)| state(name, value, Exposure::Shown));
     }
 }
 
-fn state(row: Row, product: TermId, property: TermId, value: &str, out: &mut Output) {
-    let respelt = respell(row, value);
-    let value = respelt.as_deref().unwrap_or(value);
+fn state(product: TermId, property: TermId, value: &str, out: &mut Output) {
     let object = out.terms().typed(&unescape(value), datatype(value));
     let line = out.line;
     out.document().push(product, property, object, line);
 }
 
 /// A number with a decimal comma or grouped digits, as XML Schema writes it.
-fn respell(row: Row, value: &str) -> Option<String> {
+fn respell<'a>(row: Row, value: &'a str, is_number: bool) -> Cow<'a, str> {
     let is_bare = || value.bytes().all(|byte| byte.is_ascii_digit() || b",.-".contains(&byte));
-    let mark = row.sheet.options.decimal.or(row.sheet.table.mark)?;
-    let is_foreign = value.contains(',') || mark == DecimalMark::Comma && value.contains('.');
-    let number = (is_foreign && is_bare()).then(|| Number::parse(value))??;
-    // Beside decimal points, "5,6000" is a pair and no number.
-    (number.mark().unwrap_or(mark) == mark).then(|| number.by(mark).to_string())
+    let respelt = || {
+        let mark = row.sheet.mark?;
+        let is_foreign = value.contains(',') || mark == DecimalMark::Comma && value.contains('.');
+        let number = (is_foreign && is_bare()).then(|| Number::parse(value))??;
+        // Beside decimal points, "5,6000" is a pair and no number.
+        (is_number || number.mark().unwrap_or(mark) == mark).then(|| number.by(mark).to_string())
+    };
+    respelt().map_or(value.into(), Cow::Owned)
 }
 
 /// A leading zero marks a code, which stays text.

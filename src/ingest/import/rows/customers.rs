@@ -32,7 +32,7 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         let cells = layout.attributes.iter().map(|&at| (&layout.names[at], row.record.get(at)));
         let kept = cells.filter(|(_, cell)| !is_missing(cell) && !cell.contains('@'));
         if seen.find(&id).is_some() {
-            out.doubt("an id is repeated, and its last row holds", &id);
+            out.warn("an id is repeated, and its last row holds", &id);
         } else {
             seen.intern(&id);
             out.count("customer/customers", 1);

@@ -1,43 +1,42 @@
 //! Turns the rows of a table into statements, orders or customers.
 
-mod attributes;
+pub mod attributes;
 mod classes;
 mod customers;
-mod magento;
+mod families;
+mod ids;
 mod needs;
+mod notes;
+pub mod offer;
 mod orders;
-mod products;
+pub mod products;
 mod row;
-mod sale;
-mod shopify;
+mod stock;
 mod taxonomy;
 mod unspsc;
 
-use super::TableKind;
-use super::error::{Fault, Result, Scope};
-use super::layout::Field;
+use super::error::{Fault, Result, Scope, quote};
+use super::layout::{Field, Holds, Variants};
 use super::output::Output;
 use super::table::{Record, is_total};
+use notes::Notes;
 use row::Row;
 pub use row::Sheet;
 
-/// How many skipped rows are named one by one.
-const NAMED_ROWS: usize = 100;
-
 pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
-    use TableKind::*;
-    match sheet.layout.format.kind {
-        Products | Woocommerce | GoogleMerchant => products::read(sheet, out),
-        Shopify => shopify::read(sheet, out),
-        Magento => magento::read(sheet, out),
-        Classes => classes::read(sheet, out),
-        Unspsc => unspsc::read(sheet, out),
-        Taxonomy => taxonomy::read(sheet, out),
-        Needs | Related | Crosssell | Upsell => each(sheet, out, needs::need),
-        Rules => each(sheet, out, needs::rule),
-        Orders | ShopifyOrders => orders::read(sheet, out),
-        Baskets => orders::read_baskets(sheet, out),
-        Customers => customers::read(sheet, out),
+    let format = sheet.layout.format;
+    match format.holds {
+        Holds::Products if format.variants == Variants::Linked => products::read(sheet, out),
+        Holds::Products => families::read(sheet, out),
+        Holds::Stock => stock::read(sheet, out),
+        Holds::Classes => classes::read(sheet, out),
+        Holds::Unspsc => unspsc::read(sheet, out),
+        Holds::Taxonomy => taxonomy::read(sheet, out),
+        Holds::Needs => each(sheet, out, needs::need),
+        Holds::Rules => each(sheet, out, needs::rule),
+        Holds::Orders => orders::read(sheet, out),
+        Holds::Baskets => orders::read_baskets(sheet, out),
+        Holds::Customers => customers::read(sheet, out),
     }
 }
 
@@ -47,32 +46,42 @@ fn each(
     out: &mut Output,
     mut read: impl FnMut(Row, &mut Output) -> Result<()>,
 ) -> Result<()> {
-    let (widths, mut skipped) = (widths(sheet), 0);
+    let (widths, notes) = (widths(sheet), Notes::new(sheet));
     sheet.table.scan(&mut |record| {
+        let row = Row { sheet, record };
         out.line = record.line;
         if sheet.table.heading.is_given && is_total(record) {
-            out.doubt("a row of totals is left out", record.filled().next().unwrap_or_default());
-            return Ok(true);
+            out.warn("a row of totals is left out", record.filled().next().unwrap_or_default());
+        } else if let Some(note) = notes.text(record) {
+            out.warn("a row of one cell is taken for a heading or a note", note);
+            sheet.section.replace(note.trim_matches([':', '-', '=', '*', ' ']).into());
+        } else if let Err(fault) = check(record, sheet, widths).and_then(|()| read(row, out)) {
+            out.reject(placed(fault, row), sheet.options)?;
         }
-        match check(record, sheet, widths).and_then(|()| read(Row { sheet, record }, out)) {
-            Err(fault) if fault.scope == Scope::Row && sheet.options.skip_bad_rows => {
-                skipped += 1;
-                out.count("bad row skipped/bad rows skipped", 1);
-                if skipped <= NAMED_ROWS {
-                    out.warnings.push(format!("line {} is skipped: {}", fault.line, fault.cause));
-                }
-                Ok(true)
-            }
-            outcome => outcome.map(|()| true),
-        }
+        Ok(true)
     })
+}
+
+/// Adds the row as a spreadsheet numbers it, and what it is about. A customer is never named.
+fn placed(mut fault: Fault, row: Row) -> Fault {
+    let about = match row.sheet.layout.format.holds {
+        Holds::Customers => &[][..],
+        _ => &[Field::Sku, Field::Id, Field::ProductId, Field::Name],
+    };
+    let about = about.iter().map(|&field| row.text(field)).find(|cell| !cell.is_empty());
+    if fault.scope != Scope::System && fault.line == row.record.line {
+        let number = (row.record.row > 0).then(|| format!("row {}", row.record.row));
+        let place: Vec<_> = number.into_iter().chain(about.map(quote)).collect();
+        fault.cause.insert_str(0, &(place.join(", ") + if place.is_empty() { "" } else { ": " }));
+    }
+    fault
 }
 
 /// The fewest and the most cells that a row may have.
 fn widths(sheet: &Sheet) -> (usize, usize) {
-    use TableKind::*;
+    use Holds::*;
     let Sheet { table, layout, .. } = sheet;
-    let (kind, most) = (layout.format.kind, layout.names.len());
+    let (kind, most) = (layout.format.holds, layout.names.len());
     if kind == Baskets || kind == Taxonomy && !table.heading.is_given || !table.is_delimited() {
         return (0, usize::MAX);
     }

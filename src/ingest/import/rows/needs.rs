@@ -3,8 +3,7 @@
 use super::Row;
 use crate::data::rdf::vocab::{gw, rdf, xsd};
 use crate::data::rdf::{TermId, iri};
-use crate::ingest::import::TableKind;
-use crate::ingest::import::cells::{self, key, unescape};
+use crate::ingest::import::cells::{key, unescape};
 use crate::ingest::import::error::Result;
 use crate::ingest::import::layout::Field;
 use crate::ingest::import::output::Output;
@@ -17,20 +16,18 @@ pub fn state_lists(row: Row, owner: TermId, out: &mut Output) {
         out.state_reference(owner, gw::NEEDS, &unescape(need));
         out.count("need/needs", 1);
     }
-    let is_magento = row.sheet.layout.format.kind == TableKind::Magento;
-    let commas: &[char] = if is_magento { &[','] } else { &[] };
-    for need in row.list(Field::OptionalNeed).flat_map(|cell| cells::list(cell, commas)) {
+    for need in row.list(Field::OptionalNeed).chain(row.list(Field::CrossSell)) {
         out.state_reference(owner, gw::OPTIONALLY_NEEDS, &unescape(need));
         out.count("optional need/optional needs", 1);
+    }
+    for (field, list) in [(Field::CrossSell, gw::CROSS_SELL), (Field::Upsell, gw::UPSELL)] {
+        row.list(field).for_each(|link| out.state_text(owner, list, &unescape(link)));
     }
 }
 
 pub fn need(row: Row, out: &mut Output) -> Result<()> {
     let id = row.required(Field::Id)?;
-    if row.sheet.layout.format.kind == TableKind::Upsell {
-        out.count("link/links", row.list(Field::OptionalNeed).count());
-        return Ok(());
-    }
+    out.count("link/links", row.list(Field::Upsell).count());
     let quantity = row.number(Field::Quantity)?;
     if quantity.is_some_and(|quantity| quantity < 1.0 || quantity.fract() != 0.0) {
         return Err(row.unreadable(Field::Quantity, "a whole number from 1"));
@@ -38,8 +35,8 @@ pub fn need(row: Row, out: &mut Output) -> Result<()> {
     let is_optional = row.flag(Field::Optional)? == Some(true);
     let owner = out.mint(iri::REFERENCE, id);
     let stated = row.list(Field::Need).map(|need| (need, is_optional));
-    for (need, is_optional) in stated.chain(row.list(Field::OptionalNeed).map(|need| (need, true)))
-    {
+    let optional = row.list(Field::OptionalNeed).chain(row.list(Field::CrossSell));
+    for (need, is_optional) in stated.chain(optional.map(|need| (need, true))) {
         let need = unescape(need);
         out.state_reference(
             owner,

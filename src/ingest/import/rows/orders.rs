@@ -1,20 +1,22 @@
 //! Orders, as a line a row or as a basket a row.
 
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Row, Sheet, customers, each};
 use crate::data::columns::Interner;
 use crate::data::money::Money;
 use crate::data::source::{Line, Order, OrderedProduct, Orders};
-use crate::ingest::import::TableKind;
-use crate::ingest::import::cells::{self, among, flag, key};
+use crate::ingest::import::cells::{self, Separators};
 use crate::ingest::import::error::Result;
-use crate::ingest::import::layout::Field;
+use crate::ingest::import::layout::{Field, State};
 use crate::ingest::import::output::Output;
 
 /// Gathers lines into orders, wherever in the file they stand.
-struct Ledger {
+struct OrderBook {
     orders: Orders,
     order_ids: Interner,
     product_keys: Interner,
@@ -24,7 +26,7 @@ struct Ledger {
     last: usize,
 }
 
-impl Ledger {
+impl OrderBook {
     /// Carries on from the sheets before.
     fn new(out: &mut Output) -> Self {
         let orders = std::mem::take(&mut out.source.orders);
@@ -81,55 +83,116 @@ fn vote(lead: &mut u32, agrees: bool) -> bool {
 
 const RETURNS: &str = "returned or cancelled line left out/returned or cancelled lines left out";
 
-pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
-    let mut ledger = Ledger::new(out);
-    ["order/orders", "line/lines"].into_iter().for_each(|noun| out.count(noun, 0));
-    // Shopify gives the status on an order's first row alone.
-    let is_shopify = sheet.layout.format.kind == TableKind::ShopifyOrders;
-    let mut void = Vec::new();
-    each(sheet, out, |row, out| {
+/// One product of an order.
+struct Purchase<'a> {
+    key: &'a str,
+    name: &'a str,
+    quantity: f64,
+    price: Option<Money>,
+}
+
+/// The lines of a row: its own, those of its list, or one for each of its columns of items.
+fn purchases<'a>(row: Row<'a>, lines: &mut Vec<Purchase<'a>>) -> Result<()> {
+    let bare = |key| Purchase { key, name: "", quantity: 1.0, price: None };
+    let (name, listed) = (row.value(Field::Name), row.text(Field::Products));
+    let key =
+        Some(cells::code(row.text(Field::ProductId))).filter(|id| !id.is_empty()).unwrap_or(name);
+    if !key.is_empty() {
         let quantity = row.number(Field::Quantity)?.unwrap_or(1.0);
         let price = row.money(Field::Price)?.filter(|price| price.units() >= 0);
-        let time = row.time(Field::Date)?;
-        let name = row.value(Field::Name);
-        let product = match row.text(Field::ProductId) {
-            "" => name,
-            sku if is_shopify => cells::code(sku),
-            id => id,
-        };
-        let listed = row.text(Field::Products);
-        if product.is_empty() && listed.is_empty() {
-            return Err(row.fault("the line names no product".into()));
+        lines.push(Purchase { key, name, quantity, price });
+    } else if !listed.is_empty() {
+        lines.extend(
+            items(listed).into_iter().map(|(key, quantity)| Purchase { quantity, ..bare(key) }),
+        );
+    }
+    for cell in row.cells(Field::Item).filter(|cell| !cell.is_empty() && key.is_empty()) {
+        let pairs: Vec<_> = row.pairs(cell).filter(|pair| !pair.1.is_empty()).collect();
+        let value = |name| pairs.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
+        let quantity = value("quantity").and_then(|count| count.parse().ok()).unwrap_or(1.0);
+        let total = value("total").and_then(|total| total.parse::<f64>().ok());
+        let key = value("sku").or(value("product_id")).or(value("name")).unwrap_or(cell);
+        let price = total.and_then(|total| Money::from_f64(total / quantity));
+        lines.push(Purchase { key, name: value("name").unwrap_or_default(), quantity, price });
+    }
+    if lines.is_empty() { Err(row.fault("the line names no product".into())) } else { Ok(()) }
+}
+
+/// The products of a list with their quantities, as in `2× Mug, Jug x 3`.
+fn items(list: &str) -> Vec<(&str, f64)> {
+    static COUNTED: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [r"(?:^|[,;|\n]\s*)([0-9]{1,4}) ?(?:×|x )\s*", r"\s(?:×|x) ?([0-9]{1,3})$"]
+            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+    });
+    let [before, after] = &*COUNTED;
+    let count = |found: regex::Captures| found[1].parse().unwrap_or(1.0);
+    // Where each starts with its quantity, a name may hold a comma.
+    if before.find(list).is_some_and(|first| first.start() == 0) {
+        return before.split(list).skip(1).zip(before.captures_iter(list).map(count)).collect();
+    }
+    let is_strong = list.contains([';', '|', '\n', cells::JOINER]);
+    let mut items: Vec<_> = Separators::new(if is_strong { ";|\n" } else { "," }, false)
+        .split(list)
+        .map(|key| (key, 1.0))
+        .collect();
+    // A lone "Screw 4 x 40" is a name.
+    if items.iter().all(|item| after.is_match(item.0) && (items.len() > 1 || item.0.contains('×')))
+    {
+        for item in &mut items {
+            let name = after.split(item.0).next().unwrap_or(item.0);
+            *item = (name, after.captures(item.0).map_or(1.0, count));
         }
+    }
+    items
+}
+
+pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
+    let mut book = OrderBook::new(out);
+    ["order/orders", "line/lines"].into_iter().for_each(|noun| out.count(noun, 0));
+    let mut void: FxHashSet<_> = (0..book.orders.orders.len())
+        .filter(|&at| book.orders.orders[at].lines.is_empty())
+        .collect();
+    each(sheet, out, |row, out| {
+        let mut lines = Vec::with_capacity(1);
+        purchases(row, &mut lines)?;
+        let time = row.time(Field::Date)?;
         let at = if sheet.layout.has(Field::OrderId) {
-            ledger.order(row.required(Field::OrderId)?)
+            book.order(row.required(Field::OrderId)?)
         } else if let Some((buyer, time)) = customers::id(row).zip(time) {
-            ledger.order(&format!("{buyer}@{time}"))
+            book.order(&format!("{buyer}@{time}"))
         } else {
             return Err(row.fault("with no order id, a line needs a customer and a date".into()));
         };
-        let order = &mut ledger.orders.orders[at];
+        let order = &mut book.orders.orders[at];
         order.time = order.time.or(time);
         if order.customer.is_none() {
             order.customer = customers::id(row);
         }
-        if quantity <= 0.0 || is_void(row) {
-            void.extend((is_shopify && quantity > 0.0).then_some(at));
-            out.count(RETURNS, 1);
-        } else if product.is_empty() {
-            let separators: &[char] =
-                if listed.contains([';', '|', cells::JOINER]) { &[';', '|'] } else { &[','] };
-            cells::list(listed, separators).for_each(|key| ledger.add(at, key, "", 1.0, None));
-        } else {
-            ledger.add(at, product, name, quantity as f32, price);
+        let is_void =
+            row.is(State::Void) || sheet.layout.format.status_is_of_order && void.contains(&at);
+        void.extend(is_void.then_some(at));
+        for Purchase { key, name, quantity, price } in lines {
+            match is_void || quantity <= 0.0 {
+                true => out.count(RETURNS, 1),
+                false => book.add(at, key, name, quantity as f32, price),
+            }
         }
         Ok(())
     })?;
-    for at in void {
-        out.count(RETURNS, std::mem::take(&mut ledger.orders.orders[at].lines).len());
+    let orders = &mut book.orders.orders;
+    if sheet.layout.format.status_is_of_order {
+        out.count(
+            RETURNS,
+            void.iter().map(|&at| std::mem::take(&mut orders[at].lines).len()).sum(),
+        );
     }
-    release_guests(&mut ledger.orders.orders, out);
-    ledger.finish(out);
+    // An order with no lines takes back a stored one, which a mere return must not.
+    let mut places = 0..;
+    orders.retain(|order| {
+        places.next().is_some_and(|at| void.contains(&at)) || !order.lines.is_empty()
+    });
+    release_guests(orders, out);
+    book.finish(out);
     Ok(())
 }
 
@@ -149,16 +212,8 @@ fn release_guests(orders: &mut [Order], out: &mut Output) {
     }
 }
 
-fn is_void(row: Row) -> bool {
-    const WORDS: &str = "cancelled canceled refunded returned return voided void failed \
-        wccancelled wcrefunded wcfailed";
-    let (status, cancelled) = (row.text(Field::Status), row.value(Field::Cancelled));
-    !status.is_empty() && among(&key(status), WORDS)
-        || !cancelled.is_empty() && flag(cancelled) != Some(false)
-}
-
 pub fn read_baskets(sheet: &Sheet, out: &mut Output) -> Result<()> {
-    let mut ledger = Ledger::new(out);
+    let mut book = OrderBook::new(out);
     // Baskets have no ids. Those made here repeat when a source is loaded again, and differ between
     // sources; pipes all have one name, so there the content tells them apart.
     let first = sheet.table.sample.iter().flat_map(|row| row.filled());
@@ -170,15 +225,15 @@ pub fn read_baskets(sheet: &Sheet, out: &mut Output) -> Result<()> {
     each(sheet, out, |row, _| {
         let layout = sheet.layout;
         let at = match layout.has(Field::OrderId) {
-            true => ledger.order(row.required(Field::OrderId)?),
-            false => ledger.order(&format!("{prefix:08x}-{}", ledger.orders.orders.len() + 1)),
+            true => book.order(row.required(Field::OrderId)?),
+            false => book.order(&format!("{prefix:08x}-{}", book.orders.orders.len() + 1)),
         };
         let first_item = layout.columns(Field::Item).iter().min().copied();
         let first_item = first_item.unwrap_or(usize::from(layout.has(Field::OrderId)));
         let items = row.record.iter().skip(first_item).filter(|item| !cells::is_missing(item));
-        items.for_each(|key| ledger.add(at, key, "", 1.0, None));
+        items.for_each(|key| book.add(at, key, "", 1.0, None));
         Ok(())
     })?;
-    ledger.finish(out);
+    book.finish(out);
     Ok(())
 }

@@ -1,164 +1,170 @@
-//! Product tables, and what the shops' exports share with them.
+//! Tables with a row for each product or variant, and what other product tables share with them.
 
-use std::borrow::Cow;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::attributes::Attributes;
-use super::sale::Sale;
+use super::attributes::{AttributeReader, Exposure};
+use super::ids::Ids;
+use super::offer::Offer;
 use super::{Row, Sheet, each, needs};
 use crate::data::rdf::vocab::{gw, rdf, schema, xsd};
 use crate::data::rdf::{TermId, iri};
 use crate::data::source::whole_id;
-use crate::ingest::import::TableKind;
-use crate::ingest::import::cells::{self, among, flag, plain_text, unescape};
+use crate::ingest::import::cells::{self, Separators, among, plain_text, unescape};
 use crate::ingest::import::error::Result;
-use crate::ingest::import::layout::Field;
+use crate::ingest::import::layout::{Field, State};
 use crate::ingest::import::output::Output;
 
 pub const PRODUCTS: &str = "product/products";
 pub const VARIANTS: &str = "variant/variants";
 
-pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
-    let (mut attributes, mut ids) = (Attributes::new(sheet), Ids::new(sheet, out.stem())?);
-    let kind = sheet.layout.format.kind;
-    let has = |fields: &[Field]| fields.iter().any(|&field| sheet.layout.has(field));
-    if !has(&[Field::Id, Field::Sku, Field::Name])
-        && has(&[Field::Price, Field::Stock, Field::Category])
-    {
-        let remedy = "--map id=COLUMN or --map name=COLUMN names one";
-        out.warnings.push(format!(
-            "no column is known as the id or name, so the rows are numbered; {remedy}"
-        ));
+/// The ids that rows further on have a bearing on.
+#[derive(Default)]
+struct Ahead {
+    /// Those that a product lists as its variants.
+    variants: FxHashSet<String>,
+    /// Those that have a row for no store view in particular.
+    untranslated: FxHashSet<String>,
+}
+
+impl Ahead {
+    fn read(sheet: &Sheet) -> Result<Self> {
+        let mut ahead = Self::default();
+        if sheet.layout.has_any(&[Field::Variants, Field::StoreView]) {
+            sheet.table.scan(&mut |record| {
+                let row = Row { sheet, record };
+                let variants = row.pairs(row.text(Field::Variants)).filter(|pair| pair.0 == "sku");
+                ahead.variants.extend(variants.map(|pair| pair.1.to_owned()));
+                if row.text(Field::StoreView).is_empty() {
+                    ahead.untranslated.insert(row.text(Field::Id).into());
+                }
+                Ok(true)
+            })?;
+        }
+        Ok(ahead)
     }
+}
+
+pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
+    let (mut reader, mut ids) = (AttributeReader::new(sheet), Ids::new(sheet, out)?);
+    let ahead = Ahead::read(sheet)?;
     each(sheet, out, |row, out| {
-        let (sale, year) = (Sale::of(row)?, year(row)?);
-        let is_hidden = row.flag(Field::Hidden)? == Some(true) || is_unpublished(row);
+        let (offer, year) = (Offer::of(row)?, year(row)?);
+        row.flag(Field::Hidden)?;
         let id = ids.of(row, out)?;
         let product = out.mint(iri::PRODUCT, &id);
-        // Only a column with gaps turns into floats, so the ids show how the parent is spelt.
-        let parent = row.value(Field::VariantOf);
-        let parent = if whole_id(&id) == id { whole_id(parent) } else { parent };
-        let parent = Some(parent).filter(|&parent| parent != id && parent != "0");
-        let parent = parent.filter(|parent| !parent.is_empty());
-        let is_variant = parent.is_some() && kind != TableKind::GoogleMerchant;
-        out.define(product, schema::PRODUCT, if is_variant { VARIANTS } else { PRODUCTS });
+        if !row.text(Field::StoreView).is_empty()
+            && (ahead.untranslated.contains(&*id) || out.is_defined(product))
+        {
+            out.count("store view's row left out/store views' rows left out", 1);
+            return Ok(());
+        }
+        let other = |field| {
+            // Only a column with gaps turns into floats, so the ids show how the other is spelt.
+            let other =
+                if whole_id(&id) == id { whole_id(row.value(field)) } else { row.value(field) };
+            Some(other).filter(|other| !["", "0", &id].contains(other))
+        };
+        let parent = other(Field::VariantOf);
+        let is_variant = parent.is_some() || ahead.variants.contains(&*id);
+        if !out.define_product(
+            product,
+            row.text(Field::Name),
+            if is_variant { VARIANTS } else { PRODUCTS },
+        ) {
+            return Ok(());
+        }
         describe(row, product, out);
-        sale.state(row, product, out);
-        match parent {
-            // WooCommerce names a parent that has no SKU by its number.
-            Some(parent) if parent.starts_with("id:") => {
-                out.state_text(product, schema::IS_VARIANT_OF, parent);
-            }
-            Some(parent) => {
-                let parent = out.mint(iri::PRODUCT, parent);
-                out.state(product, schema::IS_VARIANT_OF, parent);
-            }
-            None => {}
+        offer.state(row, product, out);
+        if let Some(parent) = parent.or_else(|| other(Field::Group)) {
+            state_parent(row, product, parent, out);
         }
-        match kind {
-            TableKind::Woocommerce => {
-                let number = row.text(Field::Id);
-                if !number.is_empty() {
-                    out.state_text(product, gw::ALIAS, &format!("id:{number}"));
-                    out.state_text(product, gw::ALIAS, if number == id { "" } else { number });
-                }
-            }
-            TableKind::GoogleMerchant => {
-                row.list(Field::ProductType).for_each(|path| file(product, path, out));
-            }
-            _ => {}
-        }
-        row.list(Field::Category).for_each(|category| file(product, &unescape(category), out));
-        if sheet.layout.has(Field::Level) {
-            file(product, &super::taxonomy::path_of_levels(row), out);
-        }
-        out.state_text(product, schema::SKU, row.value(Field::Sku));
-        state_aliases(row, product, out);
+        state_own_id(row, product, &id, out);
+        state_codes(row, product, out);
         match year {
             Some(year @ 1000..=9999) => out.state_typed(product, gw::YEAR, year, xsd::INTEGER),
             Some(1..) => {
-                out.doubt("a year is not of four digits, and is passed over", row.text(Field::Year))
+                out.warn("a year is not of four digits, and is passed over", row.text(Field::Year))
             }
             _ => {}
         }
-        hide_if(is_hidden, product, out);
-        attributes.state_columns(row, product, out);
-        for (name, cell) in row.cells(Field::AttributeName).zip(row.cells(Field::AttributeValue)) {
-            attributes.state_named(row, product, name, cell, out);
-        }
-        Ok(())
-    })
-}
-
-/// Gives ids to the rows of a table that has none.
-struct Ids {
-    /// Empty where the names differ, and so can be the ids. Elsewhere rows of one name are different
-    /// products, such as memory of two sizes, and so may those of another file be.
-    prefix: String,
-    uses: FxHashMap<String, u32>,
-}
-
-impl Ids {
-    fn new(sheet: &Sheet, stem: &str) -> Result<Self> {
-        let (mut names, mut repeats) = (FxHashSet::default(), false);
-        if !sheet.layout.has(Field::Id) && sheet.layout.format.kind == TableKind::Products {
-            sheet.table.scan(&mut |record| {
-                let name = Row { sheet, record }.text(Field::Name);
-                repeats = !name.is_empty() && !names.insert(name.to_owned());
-                Ok(!repeats && sheet.layout.has(Field::Name))
-            })?;
-        }
-        let prefix = if repeats { format!("{stem}/") } else { String::new() };
-        Ok(Self { prefix, uses: FxHashMap::default() })
-    }
-
-    fn of<'a>(&mut self, row: Row<'a>, out: &Output) -> Result<Cow<'a, str>> {
-        let layout = row.sheet.layout;
-        let (name, sku, parent) =
-            (row.text(Field::Name), row.text(Field::Sku), row.text(Field::VariantOf));
-        let name = match layout.format.kind {
-            TableKind::Woocommerce if !sku.is_empty() => return Ok(sku.into()),
-            TableKind::Woocommerce if row.text(Field::Id).is_empty() => {
-                match name.is_empty() && !parent.is_empty() {
-                    true => format!("{parent} variation"),
-                    false => row.required(Field::Name)?.into(),
-                }
+        hide_if(
+            row.is(State::Hidden) || !is_variant && row.is(State::HiddenUnlessVariant),
+            product,
+            out,
+        );
+        for (name, value) in row.pairs(row.text(Field::Variants)) {
+            if name == "sku" {
+                let variant = out.mint(iri::PRODUCT, value);
+                out.state(variant, schema::IS_VARIANT_OF, product);
+            } else {
+                reader.attributes.property(name, Exposure::Option, out);
             }
-            _ if layout.has(Field::Id) => return Ok(row.required(Field::Id)?.into()),
-            _ => name.into(),
-        };
-        let uses = self.uses.entry(name.clone()).or_default();
-        *uses += 1;
-        Ok(match *uses {
-            _ if name.is_empty() => format!("{}-{uses}", out.stem()),
-            1 => format!("{}{name}", self.prefix),
-            _ => format!("{}{name} #{uses}", self.prefix),
         }
-        .into())
+        reader.state_columns(row, product, out);
+        reader.state_options(row, &[], product, is_variant, out);
+        Ok(())
+    })?;
+    reader.attributes.finish(out);
+    Ok(())
+}
+
+fn state_parent(row: Row, variant: TermId, parent: &str, out: &mut Output) {
+    if row.sheet.layout.format.id_prefix.as_ref().is_some_and(|prefix| parent.starts_with(prefix)) {
+        out.state_text(variant, schema::IS_VARIANT_OF, parent);
+    } else {
+        let parent = out.mint(iri::PRODUCT, parent);
+        out.state(variant, schema::IS_VARIANT_OF, parent);
     }
 }
 
-/// States the name, description and needs, and the classes given by `--class`.
-pub fn describe(row: Row, product: TermId, out: &mut Output) {
-    out.state_text(product, schema::NAME, cells::first(row.text(Field::Name)));
-    let description = row.value(Field::Description);
-    if !description.is_empty() {
-        out.state_text(product, schema::DESCRIPTION, &plain_text(description));
+/// States the shop system's own id as another, where the product goes by its SKU.
+pub fn state_own_id(row: Row, product: TermId, id: &str, out: &mut Output) {
+    let own = row.text(Field::Id);
+    if let Some(prefix) = row.sheet.layout.format.id_prefix.as_ref().filter(|_| !own.is_empty()) {
+        out.state_text(product, gw::ALIAS, &format!("{prefix}{own}"));
     }
-    row.sheet.options.class.iter().for_each(|class| file(product, class, out));
+    out.state_text(product, gw::ALIAS, if own == id { "" } else { own });
+}
+
+/// States the SKU and barcodes.
+pub fn state_codes(row: Row, product: TermId, out: &mut Output) {
+    row.list(Field::Sku).for_each(|sku| out.state_text(product, schema::SKU, cells::code(sku)));
+    row.list(Field::Alias).for_each(|code| out.state_text(product, gw::ALIAS, cells::code(code)));
+}
+
+/// States the name, description, classes and needs.
+pub fn describe(row: Row, product: TermId, out: &mut Output) {
+    let Sheet { layout, options, section, .. } = row.sheet;
+    out.state_text(product, schema::NAME, cells::first(row.text(Field::Name)));
+    let description = match (row.value(Field::Description), &layout.format.line_break) {
+        ("", _) => String::new(),
+        (html, Some(line_break)) => plain_text(&html.replace(line_break, " ")),
+        (html, None) => plain_text(html),
+    };
+    out.state_text(product, schema::DESCRIPTION, &description);
+    options.class.iter().for_each(|class| file(product, class, out));
+    for path in row.list(Field::Category).chain(row.list(Field::ProductType)) {
+        let Some(separator) = layout.format.path_separator else {
+            file(product, &unescape(path), out);
+            continue;
+        };
+        let steps: Vec<_> = Separators::of(separator).split(path).map(unescape).collect();
+        let root = steps.first().is_some_and(|root| layout.format.root.has_cell(root));
+        file(product, &steps[usize::from(root)..].join(" > "), out);
+    }
+    if layout.has(Field::Level) {
+        file(product, &super::taxonomy::path_of_levels(row), out);
+    } else if options.class.is_empty() && !layout.has(Field::Category) {
+        file(product, &section.borrow(), out);
+    }
     needs::state_lists(row, product, out);
 }
 
 pub fn file(product: TermId, category: &str, out: &mut Output) {
-    if !category.is_empty() && !among(category, "uncategorized uncategorised") {
+    if !category.is_empty() && !among(category, "uncategorized uncategorised unkategorisiert") {
         let class = out.mint(iri::CATEGORY, category);
         out.state(product, rdf::TYPE, class);
     }
-}
-
-pub fn state_aliases(row: Row, product: TermId, out: &mut Output) {
-    row.list(Field::Alias).for_each(|code| out.state_text(product, gw::ALIAS, cells::code(code)));
 }
 
 pub fn hide_if(is_hidden: bool, product: TermId, out: &mut Output) {
@@ -166,12 +172,6 @@ pub fn hide_if(is_hidden: bool, product: TermId, out: &mut Output) {
         out.state_typed(product, gw::HIDDEN, true, xsd::BOOLEAN);
         out.count("hidden", 1);
     }
-}
-
-pub fn is_unpublished(row: Row) -> bool {
-    const WORDS: &str = "-1 draft archived unlisted hidden private pending unpublished disabled \
-        inactive discontinued deleted trash";
-    row.cells(Field::Published).any(|cell| flag(cell) == Some(false) || among(cell, WORDS))
 }
 
 /// A year, or the year of a date.

@@ -24,7 +24,7 @@ fn define(code: &str, title: &str, out: &mut Output) -> TermId {
     out.state_text(class, rdfs::LABEL, title);
     if UnspscCode::parse(code).is_none() {
         out.state_text(class, gw::UNSPSC, code);
-        out.doubt("a code is malformed, and is kept as a class with no code", code);
+        out.warn("a code is malformed, and is kept as a class with no code", code);
     }
     class
 }
@@ -53,7 +53,7 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
             Some(parent) if parent == class => {}
             Some(parent) => out.state(class, rdfs::SUB_CLASS_OF, parent),
             None if by_key => {
-                out.doubt("a parent key is in no row", &parent);
+                out.warn("a parent key is in no row", &parent);
                 out.state_reference(class, rdfs::SUB_CLASS_OF, &parent);
             }
             None => out.state_reference(class, rdfs::SUB_CLASS_OF, &parent),

@@ -1,14 +1,17 @@
 //! CSV and its kin.
 
-use std::io::BufRead;
+use std::io::{self, Read};
 
-use csv::{ErrorKind, ReaderBuilder, StringRecord, Terminator};
+use csv::{ErrorKind, Reader, ReaderBuilder, StringRecord};
 
 use super::{Hints, Record, SAMPLE, Visit};
 use crate::data::number::Number;
-use crate::ingest::import::content::{Pieces, newlines, not_utf8};
+use crate::ingest::import::content::{newlines, not_utf8};
 use crate::ingest::import::error::{Fault, Result};
 use crate::ingest::import::limits;
+
+/// How far a cell with quotes that are not standard may run.
+const MAX_CELL_LINES: u32 = 1000;
 
 /// The separator that gives the most known column names, or else the most rows of one width.
 pub fn separator(head: &str, hints: &Hints) -> u8 {
@@ -54,128 +57,234 @@ fn declared(line: &str) -> Option<u8> {
     }
 }
 
-pub fn scan(mut text: impl BufRead, separator: u8, visit: Visit) -> Result<()> {
-    let mut tidy = Tidy { separator, line: 1, previous: b'\n', ..Tidy::default() };
-    let pieces = Pieces::new(|out: &mut Vec<u8>| tidy.next(&mut text, out));
-    let mut reader = ReaderBuilder::new()
-        .delimiter(separator)
-        .terminator(Terminator::Any(b'\n'))
-        .has_headers(false)
-        .flexible(true)
-        .buffer_capacity(64 << 10)
-        .from_reader(pieces);
-    let mut record = Record::default();
+/// The `csv` crate reads the rows. It never fails on quotes, so each row that has any is checked
+/// against its text, and read again if they are not used as RFC 4180 says.
+pub fn scan(text: impl Read, separator: u8, visit: Visit) -> Result<()> {
+    let mut reader = csv_reader(Recorded { text, bytes: Vec::new(), start: 0, used: 0 }, separator);
+    let (mut record, mut place) =
+        (Record::default(), Place { line: 1, row: 1, after_return: false });
+    // The text of a row that the reader ended inside a quoted cell, with its line and row.
+    let mut unfinished: Option<(String, u32, u32)> = None;
+    let mut width = 0;
     loop {
-        let start = reader.position().line();
-        let more = reader.read_record(&mut record.cells).map_err(|error| match error.kind() {
+        let outcome = reader.read_record(&mut record.cells);
+        let end = reader.position().byte();
+        let more = outcome.map_err(|error| match error.kind() {
+            ErrorKind::Io(_) if reader.get_ref().is_full() => {
+                too_long(reader.get_ref().unused(), place.line)
+            }
             ErrorKind::Io(error) => Fault::from(error),
-            _ => not_utf8(reader.position().line() as u32 - 1),
+            _ => not_utf8(
+                place.line
+                    + u32::from(
+                        !place.after_return && reader.get_ref().unused().starts_with(b"\n"),
+                    ),
+            ),
         })?;
         if !more {
-            return Ok(());
+            return unfinished.map_or(Ok(()), |(_, line, _)| Err(unclosed(line)));
         }
-        // The reader's own line for a record is that of any empty lines before it.
-        let end = reader.position().line();
-        let inner = if end == start + 1 { 0 } else { newlines(record.cells.as_slice().as_bytes()) };
-        record.line = end as u32 - 1 - inner;
-        if separator == b' ' {
-            record.cells = record.filled().collect::<StringRecord>();
+        let text = place.pass(reader.get_mut().take_to(end), &mut record);
+        if text.len() > limits::RECORD {
+            return Err(too_long(text, record.line));
         }
-        let is_hint = record.line == 1 && record.get(0).starts_with("sep=");
-        if !is_hint && !visit(&record)? {
-            return Ok(());
-        }
-    }
-}
-
-/// Supplies what the `csv` crate leaves out: it ends every line with a line feed, drops the spaces
-/// before an opening quote, and refuses an unclosed quote, which would swallow rows unnoticed.
-#[derive(Default)]
-struct Tidy {
-    separator: u8,
-    line: u32,
-    /// The last byte that was not a space.
-    previous: u8,
-    /// The line on which the open quote stands.
-    quoted: Option<u32>,
-    /// The same for a quote that has just closed, unless another quote follows.
-    closed: Option<u32>,
-    row_size: usize,
-    /// Waits until the rows before it have been read.
-    fault: Option<Fault>,
-}
-
-impl Tidy {
-    fn next(&mut self, text: &mut impl BufRead, out: &mut Vec<u8>) -> Result<()> {
-        while out.is_empty() {
-            if let Some(fault) = self.fault.take() {
-                return Err(fault);
+        let is_plain = separator == b' ' || memchr::memchr(b'"', text).is_none();
+        let is_feed = !is_plain && separator == b'\t' && swallows_rows(text, width);
+        if unfinished.is_none()
+            && (is_plain || !is_feed && is_sound(text, &record.cells, separator))
+        {
+            width = record.width();
+            if separator == b' ' {
+                record.cells = record.filled().collect();
             }
-            let chunk = text.fill_buf()?;
-            if chunk.is_empty() {
-                if let Some(line) = self.quoted {
-                    return Err(unclosed(line));
-                }
-                out.extend((std::mem::take(&mut self.row_size) > 0).then_some(b'\n'));
+            let is_hint = record.line == 1 && record.get(0).starts_with("sep=");
+            if !is_hint && !visit(&record)? {
                 return Ok(());
             }
-            // Spaces at the end stay, since a quote may follow them.
-            let size =
-                chunk.iter().rposition(|&byte| byte != b' ').map_or(chunk.len(), |at| at + 1);
-            self.fault = self.copy(&chunk[..size], out).err();
-            text.consume(size);
+            continue;
         }
-        Ok(())
-    }
-
-    fn copy(&mut self, mut rest: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        while !rest.is_empty() {
-            let at = memchr::memchr3(b'"', b'\n', b'\r', rest).unwrap_or(rest.len());
-            self.copy_plain(&rest[..at], out)?;
-            let Some(&byte) = rest.get(at) else { break };
-            rest = &rest[at + 1..];
-            let previous = std::mem::replace(&mut self.previous, byte);
-            let closed = self.closed.take();
-            if byte == b'"' {
-                if self.quoted.is_some() {
-                    self.closed = self.quoted.take();
-                } else if closed.is_some() {
-                    self.quoted = closed;
-                } else if [self.separator, b'\n', b'\r'].contains(&previous)
-                    || self.separator == b' '
-                {
-                    while self.separator != b' ' && out.pop_if(|last| *last == b' ').is_some() {}
-                    self.quoted = Some(self.line);
-                }
-                self.row_size += 1;
-                out.push(byte);
-            } else if byte == b'\r' || previous != b'\r' {
-                self.line += 1;
-                self.row_size = if self.quoted.is_some() { self.row_size + 1 } else { 0 };
-                out.push(b'\n');
+        let (mut whole, line, row) =
+            unfinished.take().unwrap_or((String::new(), record.line, record.row));
+        whole.push_str(&String::from_utf8_lossy(text));
+        let Some(rows) = reread(&whole, &record.cells, separator) else {
+            if standardised(&whole, separator).is_none() || record.line - line > MAX_CELL_LINES {
+                return Err(unclosed(line));
             }
+            unfinished = Some((whole + "\n", line, row));
+            continue;
+        };
+        (record.line, record.row) = (line, row);
+        for cells in rows {
+            record.cells = cells;
+            if !visit(&record)? {
+                return Ok(());
+            }
+            record.line += 1 + newlines(record.cells.as_slice().as_bytes());
+            record.row += 1;
         }
-        self.copy_plain(&[], out)
+        place.row = record.row;
+    }
+}
+
+fn csv_reader<R: Read>(text: R, separator: u8) -> Reader<R> {
+    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
+}
+
+/// Whether each quote of a row's text opens or closes a cell, is doubled, or stands in an unquoted cell.
+fn is_sound(text: &[u8], cells: &StringRecord, separator: u8) -> bool {
+    let is_misplaced = |cell: &str| {
+        cell.trim_start().starts_with('"') || memchr::memmem::find(text, b"\\\"").is_some()
+    };
+    let mut start = 0;
+    let is_spelt = |cell: &str| {
+        let is_quoted = text.get(start) == Some(&b'"');
+        let added =
+            if is_quoted { 2 + memchr::memchr_iter(b'"', cell.as_bytes()).count() } else { 0 };
+        let Some(spelling) = text.get(start..start + cell.len() + added) else { return false };
+        start += spelling.len() + 1;
+        let ends_there = text.get(start - 1).is_none_or(|&next| next == separator);
+        match is_quoted {
+            true => ends_there && spelling.trim_ascii_end().ends_with(b"\""),
+            false => ends_there && (!cell.contains('"') || !is_misplaced(cell)),
+        }
+    };
+    cells.iter().all(is_spelt)
+}
+
+/// Feeds in TSV do not quote, so two stray quotes can enclose whole rows of the usual `width`.
+fn swallows_rows(text: &[u8], width: usize) -> bool {
+    let is_whole = |line| memchr::memchr_iter(b'\t', line).count() + 1 == width;
+    width > 1 && text.contains(&b'\n') && text.split(|&byte| byte == b'\n').all(is_whole)
+}
+
+/// The text without spaces before its opening quotes or, failing that, with the `\"` of PHP and MySQL
+/// doubled. `None` if it has neither.
+fn standardised(text: &str, separator: u8) -> Option<String> {
+    let separator = char::from(separator);
+    let pieces = text.split(separator).map(|piece| {
+        let bare = piece.trim_start_matches(' ');
+        // A pair of quotes before a word stands for one, inside a cell.
+        let is_inner = bare
+            .strip_prefix("\"\"")
+            .is_some_and(|rest| !rest.is_empty() && !rest.starts_with('"'));
+        if bare.starts_with('"') && !is_inner { bare } else { piece }
+    });
+    let unpadded = pieces.collect::<Vec<_>>().join(separator.encode_utf8(&mut [0; 4]));
+    [unpadded, text.replace("\\\"", "\"\"")].into_iter().find(|changed| changed != text)
+}
+
+/// The rows of a text whose quotes are not standard. `cells` is how the `csv` crate read it.
+fn reread(text: &str, cells: &StringRecord, separator: u8) -> Option<Vec<StringRecord>> {
+    let standard = |text: &str| {
+        let (mut reader, mut rows, mut start) =
+            (csv_reader(text.as_bytes(), separator), Vec::new(), 0);
+        let mut row = StringRecord::new();
+        while reader.read_record(&mut row).ok()? {
+            let end = reader.position().byte() as usize;
+            let spelling = text[std::mem::replace(&mut start, end)..end].trim_matches(['\r', '\n']);
+            rows.push(is_sound(spelling.as_bytes(), &row, separator).then(|| row.clone())?);
+        }
+        Some(rows)
+    };
+    let standardised = standardised(text, separator);
+    if let Some(rows) = standardised.as_deref().and_then(standard) {
+        return Some(rows);
+    }
+    // Quotes are then text, but for those around a whole cell.
+    let cell =
+        |piece: &str| standard(piece).and_then(|rows| Some(rows.first()?.get(0)?.to_owned()));
+    let cell = |piece: &str| {
+        piece.starts_with('"').then(|| cell(piece)).flatten().unwrap_or_else(|| piece.into())
+    };
+    let split = |line: &str| line.split(char::from(separator)).map(cell).collect::<StringRecord>();
+    let is_open = standardised.as_deref().unwrap_or(text).matches('"').count() % 2 == 1;
+    if separator == b'\t' {
+        Some(text.lines().flat_map(|line| line.split('\r')).map(split).collect())
+    } else if is_open && (standardised.is_some() || !text.contains("\" "))
+        || text.contains(['\n', '\r'])
+    {
+        None
+    } else {
+        Some(vec![
+            Some(split(text))
+                .filter(|row| row.len() == cells.len())
+                .unwrap_or_else(|| cells.clone()),
+        ])
+    }
+}
+
+/// The line and the spreadsheet's row at which the reader stands.
+struct Place {
+    line: u32,
+    row: u32,
+    after_return: bool,
+}
+
+impl Place {
+    /// Moves past a row and any empty ones before it, numbers it, and returns its own text.
+    fn pass<'a>(&mut self, read: &'a [u8], record: &mut Record) -> &'a [u8] {
+        let is_text = |byte: &u8| !b"\r\n".contains(byte);
+        let start = read.iter().position(is_text).unwrap_or(read.len());
+        let end = read.iter().rposition(is_text).map_or(start, |last| last + 1);
+        let empty = self.breaks(&read[..start]);
+        (record.line, record.row) = (self.line + empty, self.row + empty);
+        self.after_return = false;
+        (self.line, self.row) = (record.line + self.breaks(&read[start..]), record.row + 1);
+        &read[start..end]
     }
 
-    fn copy_plain(&mut self, run: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        self.row_size += run.len();
-        if self.row_size > limits::RECORD {
-            let too_large = || Fault::too_large(self.line, "the row", limits::RECORD);
-            return Err(self.quoted.map_or_else(too_large, unclosed));
+    /// How many lines end in `text`, with CR, LF or both.
+    fn breaks(&mut self, text: &[u8]) -> u32 {
+        let is_second = |at: usize| {
+            text[at] == b'\n' && if at == 0 { self.after_return } else { text[at - 1] == b'\r' }
+        };
+        let breaks = memchr::memchr2_iter(b'\r', b'\n', text).filter(|&at| !is_second(at)).count();
+        self.after_return = text.ends_with(b"\r");
+        breaks as u32
+    }
+}
+
+/// A reader that keeps what it has passed on, until that is taken.
+struct Recorded<R> {
+    text: R,
+    bytes: Vec<u8>,
+    /// The offset of `bytes` in the text.
+    start: u64,
+    used: usize,
+}
+
+impl<R> Recorded<R> {
+    fn unused(&self) -> &[u8] {
+        &self.bytes[self.used..]
+    }
+
+    fn is_full(&self) -> bool {
+        self.unused().len() > limits::RECORD
+    }
+
+    fn take_to(&mut self, offset: u64) -> &[u8] {
+        let start = std::mem::replace(&mut self.used, (offset - self.start) as usize);
+        &self.bytes[start..self.used]
+    }
+}
+
+impl<R: Read> Read for Recorded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.is_full() {
+            return Err(io::ErrorKind::OutOfMemory.into());
         }
-        if let Some(&last) = run.iter().rfind(|&&byte| byte != b' ') {
-            self.previous = last;
-        }
-        if !run.is_empty()
-            && let Some(opened) = self.closed.take()
-            && opened < self.line
-            && run.iter().find(|&&byte| byte != b' ').is_some_and(|&next| next != self.separator)
-        {
-            return Err(unclosed(opened));
-        }
-        out.extend_from_slice(run);
-        Ok(())
+        self.bytes.drain(..self.used);
+        self.start += std::mem::take(&mut self.used) as u64;
+        let count = self.text.read(buffer)?;
+        self.bytes.extend_from_slice(&buffer[..count]);
+        Ok(count)
+    }
+}
+
+fn too_long(text: &[u8], line: u32) -> Fault {
+    match memchr::memchr_iter(b'"', text).count() % 2 {
+        0 => Fault::too_large(line, "the row", limits::RECORD),
+        _ => unclosed(line),
     }
 }
 

@@ -26,11 +26,45 @@ pub fn records(content: &Content, visit: VisitFields) -> Result<()> {
     if !(is_whole(first) && !second.is_empty() || first.starts_with('{') && is_whole(second)) {
         return document(content, visit);
     }
-    content.lines(|text, line| match serde_json::from_str(text) {
+    let parse = |text: &str| {
+        serde_json::from_str(text).or_else(|_| {
+            let mut standard = Vec::new();
+            NonFinite::default().copy(text.as_bytes(), &mut standard);
+            serde_json::from_slice(&standard)
+        })
+    };
+    content.lines(|text, line| match parse(text) {
         Ok(value) => record(value, line, visit),
         Err(_) if text.trim().is_empty() => Ok(true),
         Err(error) => visit(Err(cause(&error)), line),
     })
+}
+
+/// Writes `null` for the `NaN` and `Infinity` that Python writes, and JSON lacks.
+#[derive(Default)]
+struct NonFinite {
+    in_string: bool,
+    is_escaped: bool,
+    in_word: bool,
+}
+
+impl NonFinite {
+    fn copy(&mut self, text: &[u8], out: &mut Vec<u8>) {
+        for &byte in text {
+            self.in_word &= byte.is_ascii_alphabetic();
+            if self.in_string {
+                self.in_string = self.is_escaped || byte != b'"';
+                self.is_escaped = !self.is_escaped && byte == b'\\';
+            } else if !self.in_word && b"NI".contains(&byte) {
+                out.pop_if(|last| *last == b'-');
+                out.extend(b"null");
+                self.in_word = true;
+            } else {
+                self.in_string = byte == b'"';
+            }
+            out.extend((!self.in_word).then_some(byte));
+        }
+    }
 }
 
 fn cause(error: &serde_json::Error) -> String {
@@ -41,7 +75,7 @@ fn cause(error: &serde_json::Error) -> String {
     }
 }
 
-fn record(value: Value, line: u32, visit: VisitFields) -> Result<bool> {
+pub fn record(value: Value, line: u32, visit: VisitFields) -> Result<bool> {
     let Value::Object(mut object) = value else {
         return visit(Err("a record must be a JSON object".into()), line);
     };
@@ -130,12 +164,14 @@ fn flatten(value: Value, path: &str, fields: &mut Vec<(String, String)>) {
 /// One or more JSON values: lists of records, objects around such a list, or records.
 fn document(content: &Content, visit: VisitFields) -> Result<()> {
     let (mut text, place) = (content.text()?, Place::default());
-    let mut starts_line = true;
+    let (mut starts_line, mut non_finite) = (true, NonFinite::default());
     // Each record starts a piece, so that the place is right when the record is reached.
     let pieces = Pieces::new(|piece: &mut Vec<u8>| {
         let chunk = text.fill_buf()?;
         let size = memchr::memchr2(b'\n', b'{', chunk).map_or(chunk.len(), |at| at + 1);
-        piece.extend_from_slice(&chunk[..size]);
+        non_finite.copy(&chunk[..size], piece);
+        // An empty piece would end the text.
+        piece.extend((piece.is_empty() && size > 0).then_some(b' '));
         text.consume(size);
         place.line.set(place.line.get() + u32::from(starts_line));
         starts_line = piece.ends_with(b"\n");

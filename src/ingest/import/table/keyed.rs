@@ -30,6 +30,14 @@ impl Columns {
         Ok(Self { names, records })
     }
 
+    /// For a syntax that declares its columns.
+    #[cfg(feature = "parquet")]
+    pub fn declared<'a>(declared: impl Iterator<Item = &'a str>, records: Records) -> Self {
+        let mut names = Interner::default();
+        declared.for_each(|name| _ = names.intern(name));
+        Self { names, records }
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.names.iter().map(|name| name.trim().into()).collect()
     }

@@ -5,8 +5,12 @@ mod feed;
 mod header;
 mod json;
 mod keyed;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod paths;
 mod workbook;
+
+use std::borrow::Cow;
 
 use csv::StringRecord;
 
@@ -24,7 +28,11 @@ const SAMPLE: usize = 200;
 #[derive(Clone, Default)]
 pub struct Record {
     cells: StringRecord,
+    /// The cells as the file has them, where respelling changed any.
+    original: Option<StringRecord>,
     pub line: u32,
+    /// As a spreadsheet numbers it; 0 where it has no such number.
+    pub row: u32,
     /// Why the row could not be split into cells.
     pub damage: Option<String>,
 }
@@ -34,6 +42,23 @@ impl Record {
     #[inline]
     pub fn get(&self, column: usize) -> &str {
         cells::clean(self.cells.get(column).unwrap_or_default())
+    }
+
+    pub fn verbatim(&self, column: usize) -> &str {
+        self.original.as_ref().unwrap_or(&self.cells).get(column).unwrap_or_default()
+    }
+
+    /// This row with each cell [respelt](cells::respelt), if that changes any.
+    fn respelt(&self) -> Option<Self> {
+        cells::respelt(self.cells.as_slice())?;
+        let cells =
+            self.cells.iter().map(|cell| cells::respelt(cell).map_or(Cow::from(cell), Cow::from));
+        Some(Self {
+            cells: cells.collect(),
+            original: Some(self.cells.clone()),
+            damage: self.damage.clone(),
+            ..*self
+        })
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
@@ -60,9 +85,9 @@ type Visit<'a> = &'a mut dyn FnMut(&Record) -> Result<bool>;
 /// Where rows come from.
 enum Grid {
     Delimited(u8),
-    Sheet(String),
-    Json(keyed::Columns),
-    Feed(keyed::Columns),
+    Sheet(workbook::Sheet),
+    /// Records of named values, in JSON, Parquet or a feed.
+    Keyed(Syntax, keyed::Columns),
     Paths,
 }
 
@@ -81,8 +106,20 @@ impl<'a> Table<'a> {
     pub fn all(content: &'a Content, syntax: Syntax, hints: &Hints) -> Result<Vec<Self>> {
         let grids = match syntax {
             Syntax::Workbook => workbook::sheets(content)?.into_iter().map(Grid::Sheet).collect(),
-            Syntax::Json => vec![Grid::Json(keyed::Columns::survey(content, json::records)?)],
-            Syntax::Feed => vec![Grid::Feed(keyed::Columns::survey(content, feed::records)?)],
+            Syntax::Json => {
+                vec![Grid::Keyed(syntax, keyed::Columns::survey(content, json::records)?)]
+            }
+            Syntax::Feed => {
+                vec![Grid::Keyed(syntax, keyed::Columns::survey(content, feed::records)?)]
+            }
+            #[cfg(feature = "parquet")]
+            Syntax::Parquet => vec![Grid::Keyed(syntax, parquet::columns(content)?)],
+            #[cfg(not(feature = "parquet"))]
+            Syntax::Parquet => {
+                return Err(Fault::unrecognised(
+                    "this build lacks the parquet feature; save the table as CSV",
+                ));
+            }
             Syntax::Paths => vec![Grid::Paths],
             _ => vec![Grid::Delimited(delimited::separator(&content.head()?, hints))],
         };
@@ -99,7 +136,7 @@ impl<'a> Table<'a> {
             Ok(sample.len() < SAMPLE && size < limits::RECORD)
         })?;
         table.heading = match &table.grid {
-            Grid::Json(columns) | Grid::Feed(columns) => Heading::given(columns.names()),
+            Grid::Keyed(_, columns) => Heading::given(columns.names()),
             Grid::Paths => Heading::given(vec!["id".into(), "path".into()]),
             Grid::Delimited(separator) => Heading::find(&sample, hints, b" \t".contains(separator)),
             Grid::Sheet(_) => Heading::find(&sample, hints, false),
@@ -132,21 +169,27 @@ impl<'a> Table<'a> {
             Grid::Delimited(b' ') | Grid::Paths => "text",
             Grid::Delimited(_) => "CSV",
             Grid::Sheet(_) => "XLSX",
-            Grid::Json(_) => "JSON",
-            Grid::Feed(_) => "XML",
+            Grid::Keyed(Syntax::Feed, _) => "XML",
+            Grid::Keyed(Syntax::Parquet, _) => "Parquet",
+            Grid::Keyed(..) => "JSON",
         }
     }
 
     pub fn sheet(&self) -> Option<&str> {
-        if let Grid::Sheet(name) = &self.grid { Some(name) } else { None }
+        if let Grid::Sheet(sheet) = &self.grid { Some(&sheet.name) } else { None }
+    }
+
+    /// What is wrong with the table's cells, whatever they mean.
+    pub fn warning(&self) -> Option<String> {
+        if let Grid::Sheet(sheet) = &self.grid { sheet.warning() } else { None }
     }
 
     pub fn is_keyed(&self) -> bool {
-        matches!(self.grid, Grid::Json(_) | Grid::Feed(_))
+        matches!(self.grid, Grid::Keyed(..))
     }
 
     pub fn is_feed(&self) -> bool {
-        matches!(self.grid, Grid::Feed(_))
+        matches!(self.grid, Grid::Keyed(Syntax::Feed, _))
     }
 
     /// Whether a row's cells are told apart by position alone, so that a missing one shifts the rest.
@@ -166,6 +209,8 @@ impl<'a> Table<'a> {
             if record.width() > limits::COLUMNS {
                 return Err(too_wide(record.line));
             }
+            let respelt = record.respelt();
+            let record = respelt.as_ref().unwrap_or(record);
             let first = record.filled().next();
             let is_comment = ["# ", "```"].iter().any(|start| record.get(0).starts_with(start))
                 && record.extent() == 1;
@@ -178,8 +223,8 @@ impl<'a> Table<'a> {
             Grid::Delimited(separator) => {
                 delimited::scan(self.content.text()?, *separator, &mut visit_row)
             }
-            Grid::Sheet(name) => workbook::scan(self.content, name, &mut visit_row),
-            Grid::Json(columns) | Grid::Feed(columns) => columns.scan(self.content, &mut visit_row),
+            Grid::Sheet(sheet) => sheet.scan(self.content, &mut visit_row),
+            Grid::Keyed(_, columns) => columns.scan(self.content, &mut visit_row),
             Grid::Paths => paths::scan(self.content, &mut visit_row),
         }
     }

@@ -1,6 +1,8 @@
 //! The one pass that all XML takes before its parser: it expands the DOCTYPE's entities within
 //! limits, caps the nesting, and keeps count of lines. External entities are never read.
 
+mod element;
+
 use std::cell::{Cell, RefCell};
 use std::io::{BufRead, Read, Take};
 use std::sync::LazyLock;
@@ -13,6 +15,7 @@ use rustc_hash::FxHashMap;
 use super::content::{Content, Pieces, newlines};
 use super::error::{Fault, Result, quote};
 use super::limits;
+pub use element::{Element, elements};
 
 /// Where a parser that reads from [`plain`] is, and what stopped the reader under it.
 #[derive(Default)]
