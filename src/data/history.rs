@@ -1,11 +1,15 @@
 //! Who bought what and when, over the catalogue's nodes.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::data::catalogue::{Catalogue, Node};
-use crate::data::columns::{Column, Dictionary, Interner, Lists, ListsBuilder, persisted};
+use crate::data::columns::{Column, Dictionary, Interner, Json, Lists, ListsBuilder, persisted};
+use crate::data::customer::{self, Secret};
 use crate::data::money::Money;
-use crate::data::source::{Customer, Orders, pseudonym, whole_id};
+use crate::data::source::{Customer, Order, OrderedProduct, Orders};
 
 /// The number of a customer in a [`History`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,7 +38,37 @@ persisted! {
         sales: Column<u32>,
         /// Products by falling number of orders, for the shop and then for each segment.
         best_sellers: Lists<Node>,
+        /// The hash of each order's id, with the order's number; sorted.
+        order_ids: Column<[u64; 2]>,
+        /// The hash of each ordered product's key; sorted.
+        product_keys: Column<u64>,
+        /// The [`digest`] of the ordered products, and the store's secret.
+        inputs: Json<(u64, Option<Secret>)>,
     }
+}
+
+/// A hash of all that a catalogue takes from orders.
+fn digest(products: &[OrderedProduct]) -> u64 {
+    let mut hasher = Xxh3::new();
+    for product in products {
+        (&product.key, &product.name, product.price.map(Money::units)).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// The entries of a sorted column from the first for which `is_before` fails.
+fn tail<T: bytemuck::Pod>(
+    sorted: &Column<T>,
+    is_before: impl Fn(T) -> bool,
+) -> impl Iterator<Item = T> {
+    // Not a search of the slice, which would verify every block of a mapped column.
+    let (mut low, mut high) = (0, sorted.len());
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) =
+            if is_before(sorted.get(middle)) { (middle + 1, high) } else { (low, middle) };
+    }
+    (low..sorted.len()).map(|at| sorted.get(at))
 }
 
 /// One order, as [`History::from_purchases`] takes it.
@@ -46,13 +80,26 @@ pub struct Purchase<'a> {
 }
 
 impl History {
-    pub fn new(catalogue: &Catalogue, orders: &Orders, customers: &[Customer]) -> Self {
+    /// `secret` is that of the store, if there is one.
+    pub fn new(
+        catalogue: &Catalogue,
+        orders: &Orders,
+        customers: &[Customer],
+        secret: Option<Secret>,
+    ) -> Self {
         let nodes: Vec<Option<Node>> = (orders.products.iter())
             .map(|product| Some(catalogue.group(catalogue.ordered_product(&product.key)?)))
             .collect();
         let mut sorted: Vec<_> = orders.orders.iter().filter(|o| !o.lines.is_empty()).collect();
         // Shorter ids first, so that numbered orders keep their sequence.
-        sorted.sort_unstable_by_key(|order| (order.time, order.id.len(), order.id.as_str()));
+        sorted.sort_by_key(|order| (order.time, order.id.len(), customer::sort_key(&order.id)));
+        let numbered = sorted.iter().zip(0..);
+        let mut order_ids: Vec<_> =
+            numbered.map(|(order, number)| [xxh3_64(order.id.as_bytes()), number]).collect();
+        order_ids.sort_unstable();
+        let keys = orders.products.iter().map(|product| xxh3_64(product.key.as_bytes()));
+        let mut product_keys: Vec<_> = keys.collect();
+        product_keys.sort_unstable();
         let purchases = sorted.into_iter().map(|order| Purchase {
             customer: order.customer.as_deref(),
             time: order.time,
@@ -61,7 +108,12 @@ impl History {
                 .collect(),
         });
         let members = customers.iter().map(|c| (c.id.as_str(), c.segment.as_deref()));
-        Self::from_purchases(catalogue, purchases, members)
+        Self {
+            order_ids: order_ids.into(),
+            product_keys: product_keys.into(),
+            inputs: Json((digest(&orders.products), secret)),
+            ..Self::from_purchases(catalogue, purchases, members)
+        }
     }
 
     /// A history of `purchases`, oldest first, and of customers with their segments.
@@ -106,7 +158,7 @@ impl History {
             customer_segments: customer_segments.into(),
             segments: segments.finish(),
             sales: sales.into(),
-            best_sellers: Lists::default(),
+            ..Self::default()
         };
         history.best_sellers = history.rank_sellers(catalogue);
         history
@@ -161,8 +213,29 @@ impl History {
     }
 
     pub fn find_customer(&self, id: &str) -> Option<CustomerId> {
-        let find = |id: &str| self.customers.find(id);
-        find(id).or_else(|| find(whole_id(id))).or_else(|| find(&pseudonym(id))).map(CustomerId)
+        let spellings = customer::spellings(id, self.inputs.0.1);
+        spellings.iter().find_map(|id| self.customers.find(id)).map(CustomerId)
+    }
+
+    /// Whether it has an order with this id that is not plainly another customer's.
+    pub fn has_order(&self, order: &Order) -> bool {
+        let hash = xxh3_64(order.id.as_bytes());
+        let same = tail(&self.order_ids, |held| held[0] < hash).take_while(|held| held[0] == hash);
+        same.map(|held| self.buyer(held[1] as usize)).any(|buyer| {
+            let buyers = buyer.map(|buyer| self.customer_name(buyer)).zip(order.customer.as_ref());
+            buyers.is_none_or(|(held, given)| held == given)
+        })
+    }
+
+    /// Whether an order has mentioned the product of this key.
+    pub fn has_ordered(&self, key: &str) -> bool {
+        let hash = xxh3_64(key.as_bytes());
+        tail(&self.product_keys, |held| held < hash).next() == Some(hash)
+    }
+
+    /// Whether its orders mention just these products, so that its catalogue fits theirs too.
+    pub fn is_over(&self, products: &[OrderedProduct]) -> bool {
+        self.inputs.0.0 == digest(products)
     }
 
     pub fn customer_name(&self, customer: CustomerId) -> &str {

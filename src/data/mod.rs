@@ -3,11 +3,13 @@
 pub mod catalogue;
 pub mod columns;
 pub mod currency;
+pub mod customer;
 pub mod edit;
 pub mod field;
 pub mod history;
 pub mod money;
 pub mod number;
+pub mod orders;
 pub mod progress;
 pub mod rdf;
 pub mod source;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Engine, Error, Origin, lock};
+use super::{Engine, Error, Origin};
 use crate::algorithms::recommend::keep_best;
 use crate::data::catalogue::{Attribute, Catalogue, Kind, Node, Prefer};
 use crate::data::money::Money;
@@ -142,13 +142,7 @@ impl Engine {
     pub fn info(&self) -> Result<Info, Error> {
         let (sources, sales) = match &self.origin {
             Origin::Files(sources) => (sources.clone(), None),
-            Origin::Store(stored) => lock(&stored.store).read(|record| {
-                // A load by another process must not show through in part.
-                let is_current = record.head.history == self.view().head.history;
-                let is_counted = !is_current || record.head.version == record.head.checkpoint;
-                let sales = if is_counted { None } else { Some(record.sales_counts()?) };
-                Ok((record.sources()?.into_iter().map(|source| source.1).collect(), sales))
-            })?,
+            Origin::Store(stored) => self.sources_and_sales(stored)?,
         };
         self.read(|view| {
             let (counts, history) = (view.catalogue.counts(), view.history());

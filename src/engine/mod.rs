@@ -1,6 +1,5 @@
 //! The library's one entry point. Each file here adds the operations of one area to [`Engine`].
 
-mod changes;
 mod cluster;
 mod configure;
 mod degree;
@@ -26,9 +25,9 @@ mod weighting;
 mod write;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
-pub use changes::Changes;
 pub use cluster::{Cluster, ClusterRequest, Clusters, KScore};
 pub use configure::{Alternative, BuildItem, Configuration, ConfigureRequest};
 pub use degree::{
@@ -40,7 +39,7 @@ pub use evaluate::{EvaluateRequest, Evaluation, Protocol, Score};
 pub use files::{Files, Preview, PreviewedFile, example, example_names};
 pub use kcrs::KcrsOptions;
 pub use list::{Item, List};
-pub use load::{LoadReport, LoadedFile};
+pub use load::{Change, ChangeKind, Changes, LoadOptions, LoadReport, LoadedFile};
 pub use query::QueryRequest;
 pub use recommend::RecommendRequest;
 pub use shared::SharedTriples;
@@ -53,7 +52,7 @@ pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Writt
 
 use crate::data::columns::part::Damaged;
 use crate::engine::view::{Snapshot, View};
-use crate::store::{Head, Loaded, Location, SourceInfo, Store};
+use crate::store::{Connector, Head, Location, Patience, Record, SourceInfo, Store, StoreError};
 
 /// A shop, ready to answer. Share one between threads: reading never waits for writing.
 ///
@@ -76,6 +75,35 @@ struct Stored {
     store: Mutex<Store>,
     /// Held while a snapshot is built, which must not hold up live writes.
     building: Mutex<()>,
+    /// Jobs have connections of their own, so that no live write queues behind one.
+    connector: Connector,
+    /// The connection of the health check.
+    probe: Mutex<Store>,
+    /// Whether a write has failed, and no trial write has succeeded since.
+    has_failed_write: AtomicBool,
+    has_failed_check: AtomicBool,
+}
+
+impl Stored {
+    /// A live write.
+    fn write<T>(
+        &self,
+        work: impl FnOnce(&mut Record) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let outcome = lock(&self.store).write(work);
+        self.has_failed_write.fetch_or(outcome.is_err(), Ordering::Relaxed);
+        outcome
+    }
+
+    /// Deletes every part but those of `head`, also those of loads that failed or were killed.
+    /// Only for whoever has the turn, since a load under way has such parts too.
+    fn sweep_all_but(&self, head: Head) -> std::io::Result<()> {
+        self.snapshot.sweep(Head { version: i64::MAX, ..head })
+    }
+
+    fn job(&self) -> Store {
+        self.connector.store(Patience::JOB)
+    }
 }
 
 /// A poisoned lock guards nothing half-done here: a dropped transaction rolls back.
@@ -90,6 +118,11 @@ fn discard_damaged(cause: Box<dyn std::any::Any + Send>) {
     let _ = std::fs::remove_file(&damaged.0);
 }
 
+/// What `work` gives, unless it meets a damaged part, which is deleted.
+fn unless_damaged<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(discard_damaged).ok()
+}
+
 /// Runs `work`, and again after `mend` each time that it meets a damaged part, which is deleted.
 fn despite_damage<T>(
     mut work: impl FnMut() -> Result<T, Error>,
@@ -98,14 +131,12 @@ fn despite_damage<T>(
     /// More than there are kinds of part.
     const ATTEMPTS: usize = 12;
     for _ in 0..ATTEMPTS {
-        match catch_unwind(AssertUnwindSafe(&mut work)).map_err(discard_damaged) {
-            Ok(result) => return result,
-            Err(()) => mend()?,
+        match unless_damaged(&mut work) {
+            Some(result) => return result,
+            None => mend()?,
         }
     }
-    Err(Error::refused(
-        "the snapshot stays damaged; check the disk, and delete the store's `snapshot` folder",
-    ))
+    Err(StoreError::SnapshotDamaged.into())
 }
 
 impl Engine {
@@ -121,25 +152,25 @@ impl Engine {
 
     fn on(mut store: Store, location: &Location) -> Result<Self, Error> {
         let snapshot = Snapshot::of(location);
-        let view = despite_damage(
-            || Ok(View::open(&mut store, &snapshot, Loaded::default())?),
-            || Ok(()),
-        )?;
+        let view = despite_damage(|| Ok(View::open(&mut store, &snapshot)?), || Ok(()))?;
+        let connector = store.connector();
         let stored = Stored {
             location: location.clone(),
             snapshot,
-            store: store.into(),
+            store: connector.store(Patience::LIVE).into(),
             building: Mutex::default(),
+            probe: connector.store(Patience::PROBE).into(),
+            connector,
+            has_failed_write: false.into(),
+            has_failed_check: false.into(),
         };
         Ok(Self { view: Arc::new(view).into(), origin: Origin::Store(stored.into()) })
     }
 
     /// An engine that holds these files in memory, with no store. It cannot be written to.
     pub fn from_files(files: Files) -> Self {
-        let origin =
-            Origin::Files(files.imported.iter().map(|file| SourceInfo::of(&file.source)).collect());
-        let sources = files.imported.into_iter().map(|file| file.source).collect();
-        Self { view: Arc::new(View::of_sources(sources)).into(), origin }
+        let (view, sources) = load::into_memory(files);
+        Self { view: Arc::new(view).into(), origin: Origin::Files(sources) }
     }
 
     /// The version of the store that answers come from. Equal versions give equal answers.
@@ -165,11 +196,7 @@ impl Engine {
     pub fn refresh(&self) -> Result<(), Error> {
         let Origin::Store(stored) = &self.origin else { return Ok(()) };
         let head = self.catch_up(stored)?;
-        if head.history == self.view().head.history {
-            Ok(())
-        } else {
-            self.rebuild(Loaded::default(), false)
-        }
+        if head.history == self.view().head.history { Ok(()) } else { self.rebuild(false) }
     }
 
     fn view(&self) -> Arc<View> {
@@ -194,59 +221,76 @@ impl Engine {
     /// Builds the snapshot parts that are missing.
     fn mend(&self) -> Result<(), Error> {
         // PostgreSQL's client cannot run on a thread of an asynchronous caller.
-        let rebuild = || self.rebuild(Loaded::default(), true);
+        let rebuild = || self.rebuild(true);
         std::thread::scope(|scope| scope.spawn(rebuild).join())
             .unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// As [`Engine::read`], for work on triples, which hold live writes only after a checkpoint.
     fn read_settled<T>(&self, work: impl Fn(&View) -> Result<T, Error>) -> Result<T, Error> {
-        if self.view().is_edited() {
-            self.checkpoint()?;
+        match self.view().is_edited().then(|| self.checkpoint()) {
+            Some(Err(Error::Store(StoreError::ReadOnly))) => {
+                work(&View::settled_in_memory(&mut self.stored()?.job())?)
+            }
+            Some(Err(error)) => Err(error),
+            None | Some(Ok(())) => self.read(work),
         }
-        self.read(work)
     }
 
     /// Lays the store's new edits over the view. Gives its head.
     fn catch_up(&self, stored: &Stored) -> Result<Head, Error> {
         // The lock is taken before the view, so that no write is missed.
         let show = || self.show_with_edits(&mut lock(&stored.store), &self.view());
-        despite_damage(show, || self.mend())
+        let (applied, head) = (self.view().applied, despite_damage(show, || self.mend())?);
+        if head.version < applied {
+            // The database has been restored to an earlier state.
+            self.mend()?;
+        }
+        Ok(head)
     }
 
     fn show_with_edits(&self, store: &mut Store, view: &View) -> Result<Head, Error> {
-        let (head, edits) = store
-            .read(|record| Ok((record.head, record.edits(view.applied, record.head.version)?)))?;
+        let (head, edits) = store.read(|record| {
+            Ok((record.head, record.edits(view.applied + 1..=record.head.version)?))
+        })?;
         let view = view.edited(&edits, head);
         *self.view.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(view);
         Ok(head)
     }
 
     /// Moves to the latest checkpoint's snapshot, building what it lacks.
-    fn rebuild(&self, mut loaded: Loaded, even_if_current: bool) -> Result<(), Error> {
+    fn rebuild(&self, even_if_current: bool) -> Result<(), Error> {
         let stored = self.stored()?;
         let _building = lock(&stored.building);
-        let mut store = Store::open(&stored.location)?;
+        let mut store = stored.job();
         if !even_if_current
             && store.read(|record| Ok(record.head))?.history == self.view().head.history
         {
             return Ok(());
         }
         let build = || {
-            let view = View::open(&mut store, &stored.snapshot, std::mem::take(&mut loaded))?;
-            view.warm();
-            // What is in use is built before the switch, so that no request waits for it.
-            if self.view().is_indexed() {
-                view.index();
-            }
-            if self.view().has_used(similar::PART) {
-                similar::index(&view);
-            }
-            self.show_with_edits(&mut lock(&stored.store), &view)?;
-            // A part that cannot be deleted now is only in the way; the next rebuild tries again.
-            let _ = stored.snapshot.sweep(view.head);
-            Ok(())
+            let view = View::open(&mut store, &stored.snapshot)?;
+            self.build_parts(&view);
+            self.switch_to(stored, &view)
         };
         despite_damage(build, || Ok(()))
+    }
+
+    /// Builds the parts that are in use before a switch to `view`, so that no request waits.
+    fn build_parts(&self, view: &View) {
+        view.warm();
+        if self.view().is_indexed() {
+            view.index();
+        }
+        if self.view().has_used(similar::PART) {
+            similar::index(view);
+        }
+    }
+
+    fn switch_to(&self, stored: &Stored, view: &View) -> Result<(), Error> {
+        self.show_with_edits(&mut lock(&stored.store), view)?;
+        // A part that cannot be deleted now is only in the way; the next rebuild tries again.
+        let _ = stored.snapshot.sweep(self.view().head);
+        Ok(())
     }
 }

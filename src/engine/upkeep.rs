@@ -1,8 +1,14 @@
-//! Checkpoints, erasure and backups.
+//! Checkpoints, health, erasure and backups.
 
-use super::{Engine, Error, lock};
-use crate::data::source::{pseudonym, whole_id};
-use crate::store::{Loaded, Location, Store, StoreError};
+use std::sync::atomic::Ordering;
+
+use rustc_hash::FxHashSet;
+
+use super::{Engine, Error, Stored, lock};
+use crate::store::{self, Head, Location, SourceInfo};
+
+/// The numbers of orders and of customers.
+type SalesCounts = (usize, usize);
 
 impl Engine {
     /// Whether live writes are waiting for a [checkpoint](Engine::checkpoint).
@@ -13,36 +19,84 @@ impl Engine {
 
     /// Takes the live writes so far into the statistics and the triples, by building a new snapshot.
     pub fn checkpoint(&self) -> Result<(), Error> {
-        lock(&self.stored()?.store).write(|record| record.checkpoint())?;
-        self.rebuild(Loaded::default(), false)
+        let stored = self.stored()?;
+        self.read(|view| {
+            Ok(stored.write(|record| {
+                let is_current = record.head.history == view.head.history;
+                record.checkpoint(|product| is_current && view.history().has_ordered(product))
+            })?)
+        })?;
+        self.rebuild(false)
     }
 
-    /// Erases a customer and their orders from the record and the snapshot. Gives the number of
-    /// orders, or `None` if the store does not know the customer.
+    /// Fails if a write would: the record is gone, read-only or on a full disk, or its database
+    /// does not answer. It takes a few seconds at most, and writes only after a write has failed.
+    pub fn check_writable(&self) -> Result<(), Error> {
+        let stored = self.stored()?;
+        let mut probe = lock(&stored.probe);
+        let outcome = probe.check_writable().and_then(|()| {
+            if stored.has_failed_write.load(Ordering::Relaxed) {
+                probe.write(|record| record.set_trial_row(true))?;
+                probe.write(|record| record.set_trial_row(false))?;
+                stored.has_failed_write.store(false, Ordering::Relaxed);
+            }
+            Ok(())
+        });
+        stored.has_failed_check.store(outcome.is_err(), Ordering::Relaxed);
+        Ok(outcome?)
+    }
+
+    /// Whether the last [check](Engine::check_writable) passed, and no write has failed since.
+    pub fn is_writable(&self) -> bool {
+        self.stored().is_ok_and(|stored| {
+            let failures = [&stored.has_failed_write, &stored.has_failed_check];
+            failures.iter().all(|has_failed| !has_failed.load(Ordering::Relaxed))
+        })
+    }
+
+    /// The sources and, where posted orders are waiting, the counts with those.
+    pub(super) fn sources_and_sales(
+        &self,
+        stored: &Stored,
+    ) -> Result<(Vec<SourceInfo>, Option<SalesCounts>), Error> {
+        let (sources, is_waiting) = lock(&stored.store).read(|record| {
+            let Head { version, checkpoint, history, .. } = record.head;
+            // A load by another process must not show through in part.
+            let is_waiting = history == self.view().head.history
+                && !record.posted(checkpoint + 1..=version)?.is_empty();
+            Ok((record.sources()?.listed(), is_waiting))
+        })?;
+        if !is_waiting {
+            return Ok((sources, None));
+        }
+        let sales = stored.job().read(|record| record.contents(record.head.version))?.take_sales();
+        let orders = sales.orders.orders.iter().filter(|order| !order.lines.is_empty());
+        let buyers = orders.filter_map(|order| order.customer.as_ref());
+        let everyone: FxHashSet<_> =
+            buyers.chain(sales.customers.iter().map(|row| &row.id)).collect();
+        Ok((sources, Some((sales.orders.count(), everyone.len()))))
+    }
+
+    /// Erases a customer and their orders from the record and the snapshot, and leaves them out of
+    /// later loads. Gives the number of orders, or `None` if the store does not know the customer.
     pub fn forget(&self, customer: &str) -> Result<Option<usize>, Error> {
         let stored = self.stored()?;
-        let orders = lock(&stored.store).write(|record| {
-            let id = customer.trim();
-            let found =
-                [record.forget(id)?, record.forget(whole_id(id))?, record.forget(&pseudonym(id))?];
-            Ok(found.into_iter().flatten().reduce(|some, more| some + more))
-        })?;
-        // Also for a stranger, which completes an erasure that was cut short.
-        self.rebuild(Loaded::default(), false)?;
-        lock(&stored.store).scrub()?;
-        stored.snapshot.sweep(self.view().head)?;
-        Ok(orders)
+        let _turn = stored.connector.take_turn()?;
+        let now = jiff::Timestamp::now().as_second();
+        let (orders, head) =
+            stored.job().write(|record| Ok((record.forget(customer, now)?, record.head)))?;
+        // The rest is done for a stranger too, which completes an erasure that was cut short.
+        stored.sweep_all_but(head)?;
+        let scrubbed = stored.connector.scrub();
+        self.rebuild(false)?;
+        stored.sweep_all_but(self.view().head)?;
+        Ok(scrubbed.map(|()| orders)?)
     }
 
     /// Copies one committed state of the store at `from` into the empty store at `to`, while
     /// others go on using it. Either may be a folder or a PostgreSQL database, so this is also how
     /// to restore or move a shop. Gives the version that was copied.
     pub fn copy_store(from: &Location, to: &Location) -> Result<i64, Error> {
-        let mut original = Store::open(from)?;
-        let mut copy = Store::open_or_create(to)?;
-        let copied = original.read(|original| {
-            copy.write(|copy| Ok(copy.copy_from(original)?.then_some(copy.head.version)))
-        })?;
-        Ok(copied.ok_or_else(|| StoreError::NotEmpty(to.clone()))?)
+        Ok(store::copy(from, to)?)
     }
 }

@@ -1,8 +1,11 @@
 //! The binary forms in the record, all little-endian. They are part of the store format.
 //!
-//! A source is a run of chunks: first its terms, each a length and [`Terms::encoded`] text, then
-//! its statements, each five numbers. A chunk starts with a byte for its kind and ends with a
-//! checksum. An order's lines are each a product number, a quantity and a price.
+//! A chunk starts with a byte for its kind and ends with a checksum. A text is its length and bytes.
+//!
+//! A source's document is a run of chunks: first its terms, each as [`Terms::encoded`] text, then
+//! its statements, each five numbers. Its sales are a run of chunks of entries, each a byte for its
+//! kind and then its fields: the products, then the orders, then the customers. An order's lines
+//! are each the place of a product, a quantity and a price. A posted order is one such chunk.
 //!
 //! [`Terms::encoded`]: crate::data::rdf::Terms::encoded
 
@@ -10,61 +13,118 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::data::money::Money;
 use crate::data::rdf::{Document, Statement, TermId};
-use crate::data::source::Line;
+use crate::data::source::{Customer, Line, Order, OrderedProduct, Orders};
 
 const TERMS: u8 = b'T';
 const STATEMENTS: u8 = b'S';
+const SALES: u8 = b'L';
+const PRODUCT: u8 = b'p';
+const ORDER: u8 = b'o';
+const CUSTOMER: u8 = b'c';
 const CHUNK_BYTES: usize = 1 << 20;
-const NO_PRICE: i64 = i64::MIN;
+const NO_NUMBER: i64 = i64::MIN;
+const NO_TEXT: u32 = u32::MAX;
+const LINE_BYTES: usize = 16;
+
+/// A chunk that is being filled.
+struct Chunk(Vec<u8>);
+
+impl Chunk {
+    fn text(&mut self, text: Option<&str>) {
+        self.0.extend(text.map_or(NO_TEXT, |text| text.len() as u32).to_le_bytes());
+        self.0.extend(text.unwrap_or_default().as_bytes());
+    }
+
+    fn count(&mut self, count: usize) {
+        self.0.extend((count as u32).to_le_bytes());
+    }
+
+    fn number(&mut self, number: Option<i64>) {
+        self.0.extend(number.unwrap_or(NO_NUMBER).to_le_bytes());
+    }
+
+    /// Once it holds more than `bytes`, gives it to `each` and starts another of its kind.
+    fn flush_over<E>(
+        &mut self,
+        bytes: usize,
+        each: &mut impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.0.len() - 1 > bytes {
+            self.0.extend(xxh3_64(&self.0).to_le_bytes());
+            each(&self.0)?;
+            self.0.truncate(1);
+        }
+        Ok(())
+    }
+}
+
+/// What is left to read of a chunk.
+struct Fields<'a>(&'a [u8]);
+
+impl<'a> Fields<'a> {
+    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    fn count(&mut self) -> Option<usize> {
+        Some(u32::from_le_bytes(self.array()?) as usize)
+    }
+
+    fn optional_text(&mut self) -> Option<Option<&'a str>> {
+        match self.count()? {
+            length if length == NO_TEXT as usize => Some(None),
+            length => str::from_utf8(self.0.split_off(..length)?).ok().map(Some),
+        }
+    }
+
+    fn text(&mut self) -> Option<&'a str> {
+        self.optional_text()?
+    }
+
+    fn number(&mut self) -> Option<Option<i64>> {
+        Some(Some(i64::from_le_bytes(self.array()?)).filter(|&number| number != NO_NUMBER))
+    }
+}
+
+/// The kind and the content of a chunk; `None` if it is damaged.
+pub fn verified(chunk: &[u8]) -> Option<(u8, &[u8])> {
+    let (body, checksum) = chunk.split_last_chunk()?;
+    let (&kind, content) = body.split_first()?;
+    (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some((kind, content))
+}
 
 /// Gives the chunks of a document to `each`, in order.
 pub fn encode_document<E>(
     document: &Document,
     mut each: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut chunk = Vec::with_capacity(2 * CHUNK_BYTES);
-    let mut seal = |chunk: &mut Vec<u8>, next_kind| {
-        if chunk.len() > 1 {
-            chunk.extend(xxh3_64(chunk).to_le_bytes());
-            each(chunk)?;
-        }
-        chunk.clear();
-        chunk.push(next_kind);
-        Ok(())
-    };
-    seal(&mut chunk, TERMS)?;
+    let mut chunk = Chunk(vec![TERMS]);
     for id in document.terms.ids() {
-        let text = document.terms.encoded(id);
-        chunk.extend((text.len() as u32).to_le_bytes());
-        chunk.extend(text.as_bytes());
-        if chunk.len() >= CHUNK_BYTES {
-            seal(&mut chunk, TERMS)?;
-        }
+        chunk.text(Some(document.terms.encoded(id)));
+        chunk.flush_over(CHUNK_BYTES, &mut each)?;
     }
-    seal(&mut chunk, STATEMENTS)?;
+    chunk.flush_over(0, &mut each)?;
+    chunk.0[0] = STATEMENTS;
     for statements in document.statements.chunks(CHUNK_BYTES / size_of::<Statement>()) {
         let numbers: &[u32] = bytemuck::cast_slice(statements);
-        chunk.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
-        seal(&mut chunk, STATEMENTS)?;
+        chunk.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+        chunk.flush_over(0, &mut each)?;
     }
     Ok(())
 }
 
 /// Adds a chunk to a document; `None` if it is damaged.
-pub fn decode_chunk(chunk: &[u8], document: &mut Document) -> Option<()> {
-    let (body, checksum) = chunk.split_last_chunk()?;
-    (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some(())?;
-    let (&kind, mut rest) = body.split_first()?;
+pub fn decode_document(chunk: &[u8], document: &mut Document) -> Option<()> {
+    let (kind, content) = verified(chunk)?;
     if kind == TERMS {
-        while let Some((length, after)) = rest.split_first_chunk() {
-            let (text, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-            document.terms.intern_encoded(str::from_utf8(text).ok()?);
-            rest = after;
+        let mut fields = Fields(content);
+        while !fields.0.is_empty() {
+            document.terms.intern_encoded(fields.text()?);
         }
         return Some(());
     }
     let term_count = document.terms.len();
-    for numbers in rest.as_chunks::<4>().0.as_chunks::<5>().0 {
+    for numbers in content.as_chunks::<4>().0.as_chunks::<5>().0 {
         let statement: Statement = bytemuck::cast(numbers.map(u32::from_le_bytes));
         let mut terms = statement.triple().into_iter().chain(statement.graph.present());
         terms.all(|term: TermId| term.index() < term_count).then_some(())?;
@@ -73,39 +133,112 @@ pub fn decode_chunk(chunk: &[u8], document: &mut Document) -> Option<()> {
     Some(())
 }
 
-/// `numbers` gives the stored number of each product that the lines refer to.
-pub fn encode_lines(lines: &[Line], numbers: &[u32], out: &mut Vec<u8>) {
-    out.clear();
-    for line in lines {
-        out.extend(numbers[line.product as usize].to_le_bytes());
-        out.extend(line.quantity.to_le_bytes());
-        out.extend(line.price.map_or(NO_PRICE, Money::units).to_le_bytes());
-    }
+/// Gives the chunks of a source's orders and customers to `each`, in order.
+pub fn encode_sales<E>(
+    orders: &Orders,
+    customers: &[Customer],
+    each: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    encode_sales_by(CHUNK_BYTES, orders, customers, each)
 }
 
-/// `places` gives the place in the list of products of each stored number.
-pub fn decode_lines(bytes: &[u8], places: &[u32]) -> Option<Vec<Line>> {
-    let (lines, []) = bytes.as_chunks::<16>() else { return None };
-    let decode = |line: &[u8; 16]| {
-        let (number, rest) = line.split_first_chunk()?;
-        let (quantity, price) = rest.split_first_chunk()?;
-        let price = i64::from_le_bytes(price.try_into().ok()?);
-        Some(Line {
-            product: *places
-                .get(u32::from_le_bytes(*number) as usize)
-                .filter(|&&place| place != u32::MAX)?,
-            quantity: f32::from_le_bytes(*quantity),
-            price: (price != NO_PRICE).then_some(Money::from_units(price)),
-        })
-    };
-    let mut decoded = Vec::with_capacity(lines.len());
-    for line in lines {
-        decoded.push(decode(line)?);
-    }
-    Some(decoded)
+/// The one chunk of a posted order.
+pub fn encode_posted(order: &Orders) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let Ok(()) = encode_sales_by::<std::convert::Infallible>(usize::MAX, order, &[], |chunk| {
+        bytes = chunk.into();
+        Ok(())
+    });
+    bytes
 }
 
-/// A short stand-in for a source's name. No mark is found inside a run of others.
-pub fn mark(source: &str) -> String {
-    format!("{:016x};", xxhash_rust::xxh3::xxh3_64(source.as_bytes()))
+fn encode_sales_by<E>(
+    chunk_bytes: usize,
+    orders: &Orders,
+    customers: &[Customer],
+    mut each: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut chunk = Chunk(vec![SALES]);
+    for product in &orders.products {
+        chunk.0.push(PRODUCT);
+        chunk.text(Some(&product.key));
+        chunk.text(product.name.as_deref());
+        chunk.number(product.price.map(Money::units));
+        chunk.flush_over(chunk_bytes, &mut each)?;
+    }
+    for order in &orders.orders {
+        chunk.0.push(ORDER);
+        chunk.text(Some(&order.id));
+        chunk.text(order.customer.as_deref());
+        chunk.number(order.time);
+        chunk.count(order.lines.len());
+        for line in &order.lines {
+            chunk.0.extend(line.product.to_le_bytes());
+            chunk.0.extend(line.quantity.to_le_bytes());
+            chunk.number(line.price.map(Money::units));
+        }
+        chunk.flush_over(chunk_bytes, &mut each)?;
+    }
+    for customer in customers {
+        chunk.0.push(CUSTOMER);
+        chunk.text(Some(&customer.id));
+        chunk.text(customer.segment.as_deref());
+        chunk.count(customer.attributes.len());
+        for (name, value) in &customer.attributes {
+            chunk.text(Some(name));
+            chunk.text(Some(value));
+        }
+        chunk.flush_over(chunk_bytes, &mut each)?;
+    }
+    chunk.flush_over(0, &mut each)
+}
+
+/// Adds a chunk to a source's orders and customers; `None` if it is damaged.
+pub fn decode_sales(
+    chunk: &[u8],
+    orders: &mut Orders,
+    customers: &mut Vec<Customer>,
+) -> Option<()> {
+    let mut fields = Fields(verified(chunk)?.1);
+    while let Some([kind]) = fields.array() {
+        let (id, other) = (fields.text()?.into(), fields.optional_text()?.map(String::from));
+        match kind {
+            PRODUCT => {
+                let price = fields.number()?.map(Money::from_units);
+                orders.products.push(OrderedProduct { key: id, name: other, price });
+            }
+            ORDER => {
+                let (time, count) = (fields.number()?, fields.count()?);
+                let lines = decode_lines(fields.0.split_off(..count * LINE_BYTES)?)?;
+                let known = orders.products.len();
+                lines.iter().all(|line| (line.product as usize) < known).then_some(())?;
+                orders.orders.push(Order { id, customer: other, time, lines });
+            }
+            CUSTOMER => {
+                let count = fields.count()?;
+                let pair = |_| Some((fields.text()?.into(), fields.text()?.into()));
+                let attributes = (0..count).map(pair).collect::<Option<_>>()?;
+                customers.push(Customer { id, segment: other, attributes });
+            }
+            _ => return None,
+        }
+    }
+    Some(())
+}
+
+pub fn decode_lines(bytes: &[u8]) -> Option<Vec<Line>> {
+    let (mut fields, mut lines) = (Fields(bytes), Vec::with_capacity(bytes.len() / LINE_BYTES));
+    while !fields.0.is_empty() {
+        lines.push(Line {
+            product: u32::from_le_bytes(fields.array()?),
+            quantity: f32::from_le_bytes(fields.array()?),
+            price: fields.number()?.map(Money::from_units),
+        });
+    }
+    Some(lines)
+}
+
+/// A short stand-in for a name of any length and content, which any database can index.
+pub fn key(name: &str) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(name.as_bytes()))
 }

@@ -1,5 +1,7 @@
 //! The little that the store asks of a database, so that its logic is written once.
 
+use std::time::Duration;
+
 use super::StoreError;
 
 /// A parameter or a cell.
@@ -11,15 +13,17 @@ pub enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
-impl<'a> From<Option<&'a str>> for Value<'a> {
-    fn from(text: Option<&'a str>) -> Self {
-        text.map_or(Self::Null, Self::Text)
+impl<'a> Value<'a> {
+    pub fn integer(self) -> Option<i64> {
+        if let Self::Integer(integer) = self { Some(integer) } else { None }
     }
-}
 
-impl From<Option<i64>> for Value<'_> {
-    fn from(integer: Option<i64>) -> Self {
-        integer.map_or(Self::Null, Self::Integer)
+    pub fn text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        if let Self::Bytes(bytes) = self { Some(bytes) } else { None }
     }
 }
 
@@ -29,25 +33,7 @@ pub type RowSink<'a> = &'a mut dyn FnMut(&[Value<'_>]) -> Result<(), StoreError>
 /// A table that is written in bulk.
 pub struct Table {
     pub name: &'static str,
-    /// The first `key` of them are the primary key.
     pub columns: &'static [&'static str],
-    pub key: usize,
-}
-
-impl Table {
-    /// The end of an `INSERT` that makes it replace the row of the same key, and join its holders.
-    pub fn on_conflict(&self) -> String {
-        let (key, rest) = self.columns.split_at(self.key);
-        let update = |&column: &&str| match column {
-            "holders" => format!(
-                "holders = replace({}.holders, excluded.holders, '') || excluded.holders",
-                self.name
-            ),
-            _ => format!("{column} = excluded.{column}"),
-        };
-        let updates: Vec<_> = rest.iter().map(update).collect();
-        format!("ON CONFLICT ({}) DO UPDATE SET {}", key.join(", "), updates.join(", "))
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,11 +42,29 @@ pub enum Access {
     Read,
     /// Waits for other writers.
     Write,
+    /// As `Write`, where there may be no tables yet, or those of an older format.
+    Schema,
+}
+
+/// How long a connection waits for another's lock, or for a server that says nothing.
+#[derive(Clone, Copy)]
+pub struct Patience(pub Duration);
+
+impl Patience {
+    /// A health check.
+    pub const PROBE: Self = Self(Duration::from_secs(1));
+    /// A live write, whose caller must have an answer well before a proxy gives up on it.
+    pub const LIVE: Self = Self(Duration::from_secs(10));
+    /// A load, a rebuild or a backup.
+    pub const JOB: Self = Self(Duration::from_secs(600));
 }
 
 /// One connection. Statements number their parameters `$1`, `$2`…
 pub trait Database: Send {
     fn begin(&mut self, access: Access) -> Result<(), StoreError>;
+
+    /// Ends the transaction. What it wrote is then durable, and in the store that others open.
+    fn commit(&mut self) -> Result<(), StoreError>;
 
     /// Runs statements that have no parameters and no result.
     fn batch(&mut self, sql: &str) -> Result<(), StoreError>;
@@ -72,8 +76,8 @@ pub trait Database: Send {
         each: RowSink<'_>,
     ) -> Result<(), StoreError>;
 
-    /// Inserts or replaces the rows that `produce` gives, in which no key repeats.
-    fn upsert(
+    /// Inserts the rows that `produce` gives.
+    fn insert(
         &mut self,
         table: &Table,
         produce: &mut dyn FnMut(RowSink<'_>) -> Result<(), StoreError>,
@@ -82,11 +86,22 @@ pub trait Database: Send {
     /// The store's format version; 0 where there is no store yet.
     fn format(&mut self) -> Result<i64, StoreError>;
 
-    /// Creates the tables of [`SCHEMA`], unless another process just has.
-    fn create(&mut self) -> Result<(), StoreError>;
+    /// Completes the tables of a new or migrated store, and records their format.
+    fn set_format(&mut self, format: i64) -> Result<(), StoreError>;
 
-    /// Leaves no trace of deleted rows in the database's files.
+    /// Waits until no other connection has the turn, and has it until this one closes.
+    fn take_turn(&mut self) -> Result<(), StoreError>;
+
+    /// Fails if a write would, as far as that can be told without one.
+    fn check_writable(&mut self) -> Result<(), StoreError>;
+
+    /// Leaves no trace of deleted orders and customers in the database's files.
     fn scrub(&mut self) -> Result<(), StoreError>;
+
+    /// The same for tables that have been dropped.
+    fn scrub_dropped(&mut self) -> Result<(), StoreError> {
+        self.scrub()
+    }
 }
 
 impl dyn Database {
@@ -103,65 +118,19 @@ impl dyn Database {
         })?;
         Ok(found)
     }
-}
 
-impl<'a> Value<'a> {
-    pub fn integer(self) -> Option<i64> {
-        if let Self::Integer(integer) = self { Some(integer) } else { None }
+    /// Every row that `sql` gives, as `decode` reads it. `what` names a row that it cannot read.
+    pub fn rows<T>(
+        &mut self,
+        what: &str,
+        (sql, parameters): (&str, &[Value<'_>]),
+        mut decode: impl FnMut(&[Value<'_>]) -> Option<T>,
+    ) -> Result<Vec<T>, StoreError> {
+        let mut rows = Vec::new();
+        self.query(sql, parameters, &mut |row| {
+            rows.push(decode(row).ok_or_else(|| StoreError::unreadable(what))?);
+            Ok(())
+        })?;
+        Ok(rows)
     }
-
-    pub fn text(self) -> Option<&'a str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
 }
-
-/// The version of [`SCHEMA`] and of the encodings in `codec`.
-pub const FORMAT: i64 = 1;
-
-/// `BYTEA` is understood by both databases. A `version` is that of the commit that wrote the row.
-/// `holders` has the [mark](super::codec::mark) of each source that gave the row, since exports overlap.
-pub const SCHEMA: &str = "
-CREATE TABLE head (
-    version BIGINT NOT NULL, checkpoint BIGINT NOT NULL,
-    catalogue_stamp BIGINT NOT NULL, history_stamp BIGINT NOT NULL);
-INSERT INTO head VALUES (0, 0, 0, 0);
-CREATE TABLE sources (
-    name TEXT PRIMARY KEY, kind TEXT NOT NULL, version BIGINT NOT NULL, place BIGINT NOT NULL,
-    statements BIGINT NOT NULL, orders BIGINT NOT NULL, customers BIGINT NOT NULL);
-CREATE TABLE chunks (
-    source TEXT NOT NULL, number BIGINT NOT NULL, bytes BYTEA NOT NULL,
-    PRIMARY KEY (source, number));
-CREATE TABLE ordered_products (
-    key TEXT PRIMARY KEY, number BIGINT NOT NULL, name TEXT, price BIGINT, version BIGINT NOT NULL);
-CREATE TABLE orders (
-    id TEXT PRIMARY KEY, holders TEXT NOT NULL, customer TEXT, time BIGINT, lines BYTEA NOT NULL,
-    version BIGINT NOT NULL);
-CREATE INDEX ordered_products_by_number ON ordered_products (number);
-CREATE TABLE customers (
-    id TEXT PRIMARY KEY, holders TEXT NOT NULL, segment TEXT, attributes TEXT NOT NULL);
-CREATE TABLE edits (
-    version BIGINT NOT NULL, number BIGINT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL,
-    PRIMARY KEY (version, number));
-CREATE INDEX edits_by_key ON edits (key, version);
-";
-
-pub const SOURCES: Table = Table {
-    name: "sources",
-    columns: &["name", "kind", "version", "place", "statements", "orders", "customers"],
-    key: 1,
-};
-pub const CHUNKS: Table = Table { name: "chunks", columns: &["source", "number", "bytes"], key: 2 };
-pub const ORDERED_PRODUCTS: Table = Table {
-    name: "ordered_products",
-    columns: &["key", "number", "name", "price", "version"],
-    key: 1,
-};
-pub const ORDERS: Table = Table {
-    name: "orders",
-    columns: &["id", "holders", "customer", "time", "lines", "version"],
-    key: 1,
-};
-pub const CUSTOMERS: Table =
-    Table { name: "customers", columns: &["id", "holders", "segment", "attributes"], key: 1 };
-pub const EDITS: Table =
-    Table { name: "edits", columns: &["version", "number", "key", "body"], key: 2 };

@@ -53,8 +53,25 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(folder) => folder.display().fmt(f),
-            Self::Postgres(address) => super::postgres::describe(address).fmt(f),
+            Self::Postgres(address) => describe(address).fmt(f),
         }
+    }
+}
+
+/// The server and database of an address, without the password.
+pub(super) fn describe(address: &str) -> String {
+    // A stray `@`, `/`, `?` or `#` in the password would put a part of it in the host or the path.
+    let is_plain = |url: &url::Url| {
+        let rest = [Some(url.path()), url.query(), url.fragment()];
+        url.scheme().starts_with("postgres")
+            && !rest.iter().flatten().any(|part| part.contains('@'))
+    };
+    match url::Url::parse(address).ok().filter(is_plain) {
+        Some(url) => {
+            let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+            format!("postgres://{}{port}{}", url.host_str().unwrap_or_default(), url.path())
+        }
+        None => "the PostgreSQL address".into(),
     }
 }
 

@@ -1,105 +1,147 @@
-//! The record: sources, orders, customers and live writes, in SQLite or PostgreSQL.
+//! The record: sources and live writes, in SQLite or PostgreSQL.
 //!
 //! Every commit raises the version. A *checkpoint* is a commit after which snapshots are rebuilt;
 //! live writes in between wait in the record and are laid over the last snapshot.
 
 mod codec;
+mod contents;
+mod copy;
 mod database;
+mod erase;
+mod error;
+mod head;
 mod location;
+mod migrate;
+#[cfg(feature = "postgres")]
 mod postgres;
 mod read;
+mod schema;
 mod sqlite;
+mod stage;
 mod write;
 
-use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+pub use contents::{Contents, EditId, Entry, Sales, SourceInfo, Sources};
+pub use copy::copy;
+pub use database::Patience;
+pub use erase::Erasures;
+pub use error::StoreError;
+pub use head::{Head, Stamp};
 pub use location::{Location, create_private_folder};
-pub use read::{Loaded, SourceInfo};
+pub use stage::Stage;
 
-use database::{Access, Database, FORMAT};
+use crate::data::customer::Secret;
+use database::{Access, Database};
 
-const FILE: &str = "record.sqlite";
-
-/// The store cannot be read or written. A write that fails leaves it as it was.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StoreError {
-    /// Nothing has been loaded at this location.
-    #[error("there is no store at {0}")]
-    Missing(Location),
-    /// A later release wrote the store.
-    #[error(
-        "the store has format {0}, newer than this release's format {FORMAT}; upgrade goeswith to open it"
-    )]
-    NewerFormat(i64),
-    /// The `postgres://` address cannot be parsed.
-    #[error(
-        "the store's address is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=require; \
-         percent-encode any of @ : / ? # in the password"
-    )]
-    Address,
-    /// The database cannot be reached just now.
-    #[error("the store is unavailable: {0}")]
-    Unavailable(String),
-    /// The record does not hold what was written to it.
-    #[error(
-        "the store is damaged ({0}); restore it from a backup, or load the files into a new store"
-    )]
-    Damaged(String),
-    /// The database refused, for instance because the disk is full.
-    #[error("the store failed: {0}")]
-    Database(String),
-    /// A backup or restore would overwrite a store.
-    #[error("{0} already holds a store; name an empty one")]
-    NotEmpty(Location),
-    /// The store's folder cannot be made.
-    #[error("cannot create {}: {source}", folder.display())]
-    Folder {
-        /// The folder.
-        folder: PathBuf,
-        /// Why not.
-        source: std::io::Error,
-    },
-}
-
-/// Names one state of the inputs of a snapshot part: the version that made it, and random bits
-/// that keep apart two stores with the same number of commits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stamp(pub i64);
-
-/// The state of the record.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Head {
-    pub version: i64,
-    pub checkpoint: i64,
-    pub catalogue: Stamp,
-    /// Of the orders and customers, and of the catalogue that they are mapped onto.
-    pub history: Stamp,
-}
+/// The version of the tables, of the encodings in `codec`, and of the JSON of sources and edits.
+const FORMAT: i64 = 2;
+/// After a wait this long has come to nothing, those who queued meanwhile fail at once for as long.
+const STALL: Duration = Duration::from_secs(1);
 
 /// A connection to the record, made again after it breaks.
 pub struct Store {
-    location: Location,
+    target: Target,
+    patience: Patience,
     database: Option<Box<dyn Database>>,
+    /// What last waited in vain, when, and why.
+    stall: Option<(Access, Instant, String)>,
 }
 
 /// The record within one transaction.
 pub struct Record<'a> {
     database: &'a mut (dyn Database + 'static),
     pub head: Head,
+    pub secret: Secret,
+}
+
+/// The right to change the sources, which one load, unload or erasure has at a time. It does not
+/// hold up live writes.
+pub struct Turn(#[expect(dead_code, reason = "the turn ends with it")] Box<dyn Database>);
+
+/// What all of a process's connections to one store share.
+#[derive(Clone)]
+pub struct Connector(Target);
+
+#[derive(Clone)]
+enum Target {
+    Sqlite(Arc<sqlite::RecordFile>),
+    #[cfg(feature = "postgres")]
+    Postgres(Arc<postgres::Address>),
+}
+
+impl Target {
+    fn of(location: &Location, may_create: bool) -> Result<Self, StoreError> {
+        match location {
+            Location::Folder(folder) => {
+                let file = sqlite::RecordFile::find(folder, may_create)?;
+                Ok(Self::Sqlite(file.ok_or_else(|| StoreError::Missing(location.clone()))?.into()))
+            }
+            #[cfg(feature = "postgres")]
+            Location::Postgres(address) => Ok(Self::Postgres(Arc::new(address.parse()?))),
+            #[cfg(not(feature = "postgres"))]
+            Location::Postgres(_) => {
+                Err(StoreError::Address("this build lacks the feature \"postgres\"".into()))
+            }
+        }
+    }
+
+    fn connect(&self, patience: Patience) -> Result<Box<dyn Database>, StoreError> {
+        Ok(match self {
+            Self::Sqlite(file) => Box::new(sqlite::Sqlite::open(file, patience)?),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(address) => Box::new(postgres::Postgres::open(address, patience)?),
+        })
+    }
+}
+
+/// What opening may do to a store.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opening {
+    /// Nothing, if it is a folder.
+    Inspect,
+    Migrate,
+    Create,
 }
 
 impl Store {
+    /// Opens a store for jobs, and brings one of an older format up to date.
     pub fn open(location: &Location) -> Result<Self, StoreError> {
-        Self::connected(location, false)
+        Self::opened(location, Opening::Migrate)
     }
 
     pub fn open_or_create(location: &Location) -> Result<Self, StoreError> {
-        Self::connected(location, true)
+        Self::opened(location, Opening::Create)
     }
 
-    fn connected(location: &Location, create: bool) -> Result<Self, StoreError> {
-        Ok(Self { location: location.clone(), database: Some(connect(location, create)?) })
+    fn opened(location: &Location, opening: Opening) -> Result<Self, StoreError> {
+        let mut target = Target::of(location, opening == Opening::Create)?;
+        let mut database = target.connect(Patience::JOB)?;
+        match (database.format()?, &target) {
+            (FORMAT, _) => {}
+            (0, _) if opening != Opening::Create => {
+                return Err(StoreError::Missing(location.clone()));
+            }
+            (1..FORMAT, Target::Sqlite(file))
+                if opening == Opening::Inspect || file.is_read_only() =>
+            {
+                let copy = Arc::new(file.private_copy()?);
+                migrate::to_current(
+                    &mut *Target::Sqlite(Arc::clone(&copy)).connect(Patience::JOB)?,
+                )?;
+                copy.refuse_writes();
+                target = Target::Sqlite(copy);
+                database = target.connect(Patience::JOB)?;
+            }
+            (0..FORMAT, _) => migrate::to_current(&mut *database)?,
+            (newer, _) => return Err(StoreError::NewerFormat(newer)),
+        }
+        Ok(Self { target, patience: Patience::JOB, database: Some(database), stall: None })
+    }
+
+    pub fn connector(&self) -> Connector {
+        Connector(self.target.clone())
     }
 
     pub fn read<T>(
@@ -122,46 +164,70 @@ impl Store {
         access: Access,
         work: impl FnOnce(&mut Record) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
-        // A connection is kept only after a commit: dropping it rolls back, and mends a broken one.
-        let live = self.database.take().and_then(|mut held| held.begin(access).ok().map(|()| held));
-        let mut database = match live {
-            Some(database) => database,
-            None => {
-                let mut database = connect(&self.location, false)?;
-                database.begin(access)?;
-                database
-            }
-        };
-        let mut record = Record { head: read::head(&mut *database)?, database: &mut *database };
-        let result = work(&mut record)?;
-        database.batch("COMMIT")?;
-        self.database = Some(database);
-        Ok(result)
+        if let Some((stalled, since, cause)) = &self.stall
+            && since.elapsed() < STALL
+            && (*stalled == Access::Read || access == Access::Write)
+        {
+            return Err(StoreError::Unavailable(cause.clone()));
+        }
+        let started = Instant::now();
+        let outcome = self.begin(access).and_then(|mut database| {
+            let (head, secret) = Head::read(&mut *database)?;
+            let result = work(&mut Record { database: &mut *database, head, secret })?;
+            database.commit()?;
+            // Only after a commit: dropping a connection rolls back, and mends a broken one.
+            self.database = Some(database);
+            Ok(result)
+        });
+        if let Err(StoreError::Unavailable(cause)) = &outcome
+            && started.elapsed() >= STALL
+        {
+            self.stall = Some((access, Instant::now(), cause.clone()));
+        }
+        outcome
     }
 
-    /// Leaves no trace of deleted rows in the database's files.
-    pub fn scrub(&mut self) -> Result<(), StoreError> {
-        connect(&self.location, false)?.scrub()
+    fn begin(&mut self, access: Access) -> Result<Box<dyn Database>, StoreError> {
+        if let Some(mut database) = self.database.take() {
+            let started = Instant::now();
+            match database.begin(access) {
+                Ok(()) => return Ok(database),
+                Err(error) if started.elapsed() >= self.patience.0 => return Err(error),
+                // It may have been closed while it was idle.
+                Err(_) => {}
+            }
+        }
+        let mut database = self.target.connect(self.patience)?;
+        match database.format()? {
+            FORMAT => database.begin(access).map(|()| database),
+            newer if newer > FORMAT => Err(StoreError::NewerFormat(newer)),
+            _ => Err(StoreError::Unavailable("its tables are gone, or of an older format".into())),
+        }
+    }
+
+    /// Fails if a write would, as far as that can be told without one.
+    pub fn check_writable(&mut self) -> Result<(), StoreError> {
+        self.read(|_| Ok(()))?;
+        self.database.as_mut().map_or(Ok(()), |database| database.check_writable())
     }
 }
 
-fn connect(location: &Location, create: bool) -> Result<Box<dyn Database>, StoreError> {
-    let mut database: Box<dyn Database> = match location {
-        Location::Postgres(address) => Box::new(postgres::Postgres::open(address)?),
-        Location::Folder(folder) if !create && !folder.join(FILE).exists() => {
-            return Err(StoreError::Missing(location.clone()));
-        }
-        Location::Folder(folder) => {
-            create_private_folder(folder)
-                .map_err(|source| StoreError::Folder { folder: folder.clone(), source })?;
-            Box::new(sqlite::Sqlite::open(&folder.join(FILE))?)
-        }
-    };
-    match database.format()? {
-        0 if create => database.create()?,
-        0 => return Err(StoreError::Missing(location.clone())),
-        FORMAT => {}
-        newer => return Err(StoreError::NewerFormat(newer)),
+impl Connector {
+    /// A connection, made on first use.
+    pub fn store(&self, patience: Patience) -> Store {
+        Store { target: self.0.clone(), patience, database: None, stall: None }
     }
-    Ok(database)
+
+    /// Waits for the loads, unloads and erasures that are under way.
+    pub fn take_turn(&self) -> Result<Turn, StoreError> {
+        let mut database = self.0.connect(Patience::JOB)?;
+        database.take_turn()?;
+        Ok(Turn(database))
+    }
+
+    /// Leaves no trace of deleted orders and customers in the database's files.
+    pub fn scrub(&self) -> Result<(), StoreError> {
+        let scrub = || self.0.connect(Patience::JOB)?.scrub();
+        scrub().map_err(|cause| StoreError::NotScrubbed(cause.into()))
+    }
 }

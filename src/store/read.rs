@@ -1,208 +1,103 @@
 //! Reading the record.
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use std::ops::RangeInclusive;
 
-use super::database::Database;
-use super::database::Value::{self, Bytes, Integer, Text};
-use super::{Head, Record, Stamp, StoreError, codec};
-use crate::data::edit::{self, Edit};
-use crate::data::money::Money;
+use rustc_hash::FxHashSet;
+
+use super::database::Value::{self, Integer, Text};
+use super::{Contents, EditId, Entry, Record, Sales, Sources, StoreError, codec};
+use crate::data::edit::Edit;
 use crate::data::rdf::Document;
-use crate::data::source::{Customer, Order, OrderedProduct, Orders, Source};
+use crate::data::source::Orders;
 
-/// A file that has been loaded.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
-pub struct SourceInfo {
-    /// Its path, or the name it was given.
-    pub name: String,
-    /// What it was taken to be.
-    pub kind: String,
-    /// The triples it gave, repeats included.
-    pub triples: usize,
-    /// The orders it gave when last loaded.
-    pub orders: usize,
-    /// The customers it gave.
-    pub customers: usize,
-}
-
-impl SourceInfo {
-    pub(crate) fn of(source: &Source) -> Self {
-        Self {
-            name: source.name.clone(),
-            kind: source.kind.clone(),
-            triples: source.document.statements.len(),
-            orders: source.orders.orders.len(),
-            customers: source.customers.len(),
-        }
-    }
-}
-
-/// The documents that this process has just written, which need not be read back.
-#[derive(Default)]
-pub struct Loaded {
-    pub version: i64,
-    pub documents: FxHashMap<String, Document>,
-}
-
-fn damaged(what: &str) -> StoreError {
-    StoreError::Damaged(format!("{what} cannot be read"))
-}
-
-pub(super) fn head(database: &mut (dyn Database + 'static)) -> Result<Head, StoreError> {
-    let mut head = None;
-    database.query(
-        "SELECT version, checkpoint, catalogue_stamp, history_stamp FROM head",
-        &[],
-        &mut |row| {
-            if let &[Integer(version), Integer(checkpoint), Integer(catalogue), Integer(history)] =
-                row
-            {
-                head = Some(Head {
-                    version,
-                    checkpoint,
-                    catalogue: Stamp(catalogue),
-                    history: Stamp(history),
-                });
-            }
-            Ok(())
-        },
-    )?;
-    head.ok_or_else(|| damaged("its version"))
+fn bounds(versions: RangeInclusive<i64>) -> [Value<'static>; 2] {
+    [Integer(*versions.start()), Integer(*versions.end())]
 }
 
 impl Record<'_> {
-    /// Every row that `sql` gives, as `decode` reads it.
-    fn rows<T>(
+    pub fn sources(&mut self) -> Result<Sources, StoreError> {
+        let sql = "SELECT body FROM sources ORDER BY place";
+        let decode = |row: &[Value]| serde_json::from_str(row[0].text()?).ok();
+        self.database.rows("a source", (sql, &[]), decode).map(Sources)
+    }
+
+    /// The edits of these versions, oldest first.
+    pub fn edits(
         &mut self,
-        what: &str,
-        (sql, parameters): (&str, &[Value<'_>]),
-        mut decode: impl FnMut(&[Value<'_>]) -> Option<T>,
-    ) -> Result<Vec<T>, StoreError> {
-        let mut rows = Vec::new();
-        self.database.query(sql, parameters, &mut |row| {
-            rows.push(decode(row).ok_or_else(|| damaged(what))?);
-            Ok(())
-        })?;
-        Ok(rows)
-    }
-
-    /// The sources from the oldest, each with the version that loaded it.
-    pub fn sources(&mut self) -> Result<Vec<(i64, SourceInfo)>, StoreError> {
-        let sql = "SELECT version, name, kind, statements, orders, customers FROM sources ORDER BY version, place";
-        self.rows("a source", (sql, &[]), |row| {
-            let count = |at: usize| usize::try_from(row[at].integer()?).ok();
-            let (name, kind) = (row[1].text()?.into(), row[2].text()?.into());
-            let info = SourceInfo {
-                name,
-                kind,
-                triples: count(3)?,
-                orders: count(4)?,
-                customers: count(5)?,
-            };
-            Some((row[0].integer()?, info))
+        versions: RangeInclusive<i64>,
+    ) -> Result<Vec<(EditId, Edit)>, StoreError> {
+        let sql = "SELECT version, number, body FROM edits
+            WHERE version >= $1 AND version <= $2 ORDER BY version, number";
+        self.database.rows("a live write", (sql, &bounds(versions)), |row| {
+            let edit = serde_json::from_str(row[2].text()?).ok()?;
+            Some(((row[0].integer()?, row[1].integer()?), edit))
         })
     }
 
-    /// The edits with a version above `after` and up to `until`, oldest first.
-    pub fn edits(&mut self, after: i64, until: i64) -> Result<Vec<(i64, Edit)>, StoreError> {
-        let sql = "SELECT version, body FROM edits WHERE version > $1 AND version <= $2 ORDER BY version, number";
-        self.rows("a live write", (sql, &[Integer(after), Integer(until)]), |row| {
-            Some((row[0].integer()?, serde_json::from_str(row[1].text()?).ok()?))
-        })
-    }
-
-    /// What the catalogue was made of at the checkpoint: sources, and the live writes between them.
-    pub fn documents(&mut self, mut loaded: Loaded) -> Result<Vec<(String, Document)>, StoreError> {
-        let mut edits = self.edits(0, self.head.checkpoint)?.into_iter().peekable();
-        let mut edits_before = |version: i64| {
-            let mut document = Document::default();
-            while let Some((_, edit)) = edits.next_if(|edit| edit.0 < version) {
-                edit.state_in(&mut document);
-            }
-            (edit::SOURCE.to_owned(), document)
-        };
-        let mut documents = Vec::new();
-        for (version, source) in self.sources()? {
-            documents.push(edits_before(version));
-            let document = match loaded.documents.remove(&source.name) {
-                Some(document) if version == loaded.version => document,
-                _ => self.document(&source)?,
-            };
-            documents.push((source.name, document));
-        }
-        documents.push(edits_before(i64::MAX));
-        documents.retain(|(_, document)| !document.statements.is_empty());
-        Ok(documents)
-    }
-
-    fn document(&mut self, source: &SourceInfo) -> Result<Document, StoreError> {
-        let mut document = Document::default();
-        let sql = "SELECT bytes FROM chunks WHERE source = $1 ORDER BY number";
-        self.rows(&source.name, (sql, &[Text(&source.name)]), |row| {
-            let Bytes(chunk) = row[0] else { return None };
-            codec::decode_chunk(chunk, &mut document)
+    /// The orders that were posted at these versions, oldest first.
+    pub fn posted(&mut self, versions: RangeInclusive<i64>) -> Result<Vec<Orders>, StoreError> {
+        let sql = "SELECT version, key, bytes FROM posted_orders
+            WHERE version >= $1 AND version <= $2";
+        let mut posted = self.database.rows("a posted order", (sql, &bounds(versions)), |row| {
+            let mut order = Orders::default();
+            codec::decode_sales(row[2].bytes()?, &mut order, &mut Vec::new())?;
+            Some(((row[0].integer()?, row[1].text()?.to_owned()), order))
         })?;
-        if document.statements.len() == source.triples {
-            Ok(document)
-        } else {
-            Err(damaged(&source.name))
-        }
-    }
-
-    /// The products that orders mentioned at the checkpoint, with their stored numbers, in that order.
-    pub fn ordered_products(&mut self) -> Result<Vec<(u32, OrderedProduct)>, StoreError> {
-        let sql = "SELECT number, key, name, price FROM ordered_products WHERE version <= $1 ORDER BY number";
-        self.rows("an ordered product", (sql, &[Integer(self.head.checkpoint)]), decode_product)
-    }
-
-    /// The orders at the checkpoint, in no particular order.
-    pub fn orders(&mut self) -> Result<Orders, StoreError> {
-        let (numbers, products): (Vec<_>, Vec<_>) = self.ordered_products()?.into_iter().unzip();
-        let mut places = vec![u32::MAX; numbers.last().map_or(0, |&last| last as usize + 1)];
-        (0..).zip(numbers).for_each(|(place, number)| places[number as usize] = place);
-        let sql = "SELECT id, customer, time, lines FROM orders WHERE version <= $1";
-        let orders = self.rows("an order", (sql, &[Integer(self.head.checkpoint)]), |row| {
-            let &[Text(id), customer, time, Bytes(lines)] = row else { return None };
-            let (customer, lines) =
-                (customer.text().map(String::from), codec::decode_lines(lines, &places)?);
-            Some(Order { id: id.into(), customer, time: time.integer(), lines })
-        })?;
-        Ok(Orders { products, orders })
-    }
-
-    /// Sorted by id.
-    pub fn customers(&mut self) -> Result<Vec<Customer>, StoreError> {
-        let mut customers = self.rows(
-            "a customer",
-            ("SELECT id, segment, attributes FROM customers", &[]),
-            |row| {
-                let &[Text(id), segment, Text(attributes)] = row else { return None };
-                let attributes = serde_json::from_str(attributes).ok()?;
-                Some(Customer {
-                    id: id.into(),
-                    segment: segment.text().map(String::from),
-                    attributes,
-                })
-            },
-        )?;
         // Here and not in SQL, where the order of text depends on the database.
-        customers.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        Ok(customers)
+        posted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(posted.into_iter().map(|row| row.1).collect())
     }
 
-    /// The number of orders and of customers, live writes included.
-    pub fn sales_counts(&mut self) -> Result<(usize, usize), StoreError> {
-        let everyone = "SELECT count(*) FROM (SELECT id FROM customers
-            UNION SELECT customer FROM orders WHERE customer IS NOT NULL) AS everyone";
-        let orders = self.database.integer("SELECT count(*) FROM orders", &[])?;
-        Ok((orders as usize, self.database.integer(everyone, &[])? as usize))
+    /// The sources with their sales, and the live writes up to `version`. It has no documents.
+    pub fn contents(&mut self, version: i64) -> Result<Contents, StoreError> {
+        let (sources, posted) = (self.sources()?, self.posted(0..=version)?);
+        let (mut edits, mut seen) = (self.edits(0..=version)?, FxHashSet::default());
+        edits.reverse();
+        edits.retain(|edit| seen.insert(edit.1.key()));
+        edits.reverse();
+        let mut contents = Contents { sources, edits, posted, ..Contents::default() };
+        for entry in contents.sources.0.iter().filter(|entry| entry.sales_chunks > 0) {
+            contents.sales.insert(entry.name().into(), self.sales(entry)?);
+        }
+        Ok(contents)
     }
-}
 
-pub(super) fn decode_product(row: &[Value<'_>]) -> Option<(u32, OrderedProduct)> {
-    let &[Integer(number), Text(key), name, price] = row else { return None };
-    let (name, price) = (name.text().map(String::from), price.integer().map(Money::from_units));
-    Some((u32::try_from(number).ok()?, OrderedProduct { key: key.into(), name, price }))
+    /// Reads the documents that the catalogue is made of, where `contents` lacks them.
+    pub fn add_documents(&mut self, contents: &mut Contents) -> Result<(), StoreError> {
+        for entry in contents.sources.0.iter().filter(|entry| entry.is_in_catalogue()) {
+            if !contents.documents.contains_key(entry.name()) {
+                contents.documents.insert(entry.name().into(), self.document(entry)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn document(&mut self, entry: &Entry) -> Result<Document, StoreError> {
+        let mut document = Document::default();
+        self.chunks("chunks", entry, |chunk| codec::decode_document(chunk, &mut document))?;
+        let is_whole = document.statements.len() == entry.info.triples;
+        is_whole.then_some(document).ok_or_else(|| StoreError::unreadable(entry.name()))
+    }
+
+    fn sales(&mut self, entry: &Entry) -> Result<Sales, StoreError> {
+        let mut sales = Sales::default();
+        let decode =
+            |chunk: &[u8]| codec::decode_sales(chunk, &mut sales.orders, &mut sales.customers);
+        let is_whole = self.chunks("sales", entry, decode)? == entry.sales_chunks;
+        is_whole.then_some(sales).ok_or_else(|| StoreError::unreadable(entry.name()))
+    }
+
+    /// Gives a source's chunks in one table to `decode`, in order, and counts them.
+    fn chunks(
+        &mut self,
+        table: &str,
+        entry: &Entry,
+        mut decode: impl FnMut(&[u8]) -> Option<()>,
+    ) -> Result<usize, StoreError> {
+        let sql = format!("SELECT bytes FROM {table} WHERE source = $1 ORDER BY number");
+        let key = codec::key(entry.name());
+        let rows =
+            self.database.rows(entry.name(), (&sql, &[Text(&key)]), |row| decode(row[0].bytes()?));
+        Ok(rows?.len())
+    }
 }

@@ -217,7 +217,7 @@ fn deep_owl_is_refused_and_deep_enough_owl_loads() {
         restrictions.into_iter().chain(annotations).chain(others)
     };
     let load = |(name, text): &(&str, String)| {
-        server.send_with_key(&format!("POST /v1/load?name={name}"), &[], text)
+        server.send_with_key(&format!("POST /v1/load?name={name}&force=true"), &[], text)
     };
     for file in files(30_000) {
         assert_has(&load(&file).body, &["422", "deep"]);

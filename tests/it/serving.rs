@@ -45,12 +45,16 @@ impl Server {
     pub fn start(shop: &Scratch, arguments: &[&str]) -> Self {
         let bind: &[_] =
             if arguments.contains(&"--bind") { &[] } else { &["--bind", "127.0.0.1:0"] };
+        Self::of(shop, shop.command(&[&["serve"], bind, arguments].concat()))
+    }
+
+    /// The server that `command` starts.
+    pub fn of(shop: &Scratch, mut command: std::process::Command) -> Self {
         let log = std::fs::File::options()
             .create(true)
             .append(true)
             .open(shop.path("server.log"))
             .unwrap();
-        let mut command = shop.command(&[&["serve"], bind, arguments].concat());
         let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut said = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut said).unwrap();

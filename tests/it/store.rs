@@ -1,5 +1,12 @@
 //! What a store promises, on SQLite and on PostgreSQL alike.
 
+mod erasure;
+mod faults;
+mod formats;
+mod model;
+mod reloads;
+
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -14,7 +21,8 @@ use serde_json::json;
 use crate::degrees::WORKED_EXAMPLE;
 use crate::lists::PRODUCTS;
 use crate::postgres::Postgres;
-use crate::support::{BINARY, Scratch, assert_has, checkout, files_under};
+use crate::support::{BINARY, Scratch, assert_has, files_under};
+use model::any_sequence_gives_what_the_model_does;
 
 macro_rules! on_both_databases {
     ($($test:ident),* $(,)?) => {
@@ -44,6 +52,9 @@ on_both_databases!(
     a_damaged_snapshot_is_rebuilt,
     a_backup_restores_the_whole_shop,
     live_writes_equal_their_checkpoint,
+    any_id_is_stored,
+    writes_during_a_load_are_kept,
+    any_sequence_gives_what_the_model_does,
 );
 
 const ORDERS: &str = "order_id,customer_id,product_id\n1,ann,B1\n1,ann,N1\n2,bob,B1\n";
@@ -56,6 +67,11 @@ fn filled(shop: Scratch) -> Scratch {
     }
     shop.ok(&["load", "classes.csv", "products.csv", "orders.csv"]);
     shop
+}
+
+fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
+    let holds = |bytes: Vec<u8>| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
+    files_under(folder).into_iter().filter(|file| std::fs::read(file).is_ok_and(holds)).collect()
 }
 
 fn many_products(prefix: &str, count: usize) -> String {
@@ -100,6 +116,42 @@ fn orders_merge_by_id(shop: &Scratch) {
     assert_eq!(shop.json(&["info"])["orders"], 3, "an order stays while any source holds it");
     shop.ok(&["unload", "orders.csv"]);
     assert_eq!(shop.json(&["info"])["orders"], 0);
+}
+
+fn any_id_is_stored(shop: &Scratch) {
+    let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+    let long: String = (0..4000).map(|_| random.random_range('a'..='z')).collect();
+    let rows = format!("{long},{long},{long}\nx\0y,a\0b,n\0l\n");
+    shop.write("odd.csv", format!("order_id,customer_id,product_id\n{rows}"));
+    shop.write("long.csv", format!("id,name\n{long},Long\n"));
+    shop.ok(&["load", "odd.csv", "long.csv", "--source", &long]);
+    shop.ok(&["merchant", "block", &long]);
+    let info = shop.json(&["info"]);
+    assert_eq!([&info["orders"], &info["customers"]], [4, 4]);
+    assert_eq!(shop.json(&["forget", &long])["orders"], 1);
+}
+
+/// A load builds its snapshot before it commits, and other writes and checkpoints go on meanwhile.
+fn writes_during_a_load_are_kept(shop: &Scratch) {
+    let engine = Engine::open(&shop.store().parse::<Location>().unwrap()).unwrap();
+    shop.write("large.csv", many_products("P", 4000));
+    let mut load = shop.command(&["load", "large.csv"]).stdout(Stdio::null()).spawn().unwrap();
+    let mut writes = 0;
+    while load.try_wait().unwrap().is_none() {
+        writes += 1;
+        engine.set_stock("K1", writes).unwrap();
+        let items = vec![OrderItem { product_id: format!("new {writes}"), ..Default::default() }];
+        let order = OrderWrite { order_id: format!("live {writes}"), items, ..Default::default() };
+        engine.add_order(&order).unwrap();
+        if writes % 8 == 0 {
+            engine.checkpoint().unwrap();
+        }
+    }
+    assert!(load.wait().unwrap().success());
+    engine.checkpoint().unwrap();
+    assert_eq!(shop.json(&["show", "K1"])["stock"], writes);
+    let info = shop.json(&["info"]);
+    assert_eq!([&info["orders"], &info["products"]], [2 + writes, 4008 + writes]);
 }
 
 fn a_failed_load_changes_nothing(shop: &Scratch) {
@@ -273,67 +325,4 @@ fn a_newer_format_is_refused_untouched() {
         assert_has(&shop.error(command), &["format 99", "upgrade"]);
     }
     assert!(std::fs::read(&record).unwrap() == before);
-}
-
-#[test]
-fn forgetting_leaves_no_bytes() {
-    const CUSTOMER: &str = "secret-customer-4711";
-    let shop = filled(Scratch::new());
-    shop.write(
-        "more.csv",
-        format!("order_id,customer_id,product_id\nsecret-order,{CUSTOMER},K1\n"),
-    );
-    shop.write(
-        "customers.csv",
-        format!("id,segment,pet\n{CUSTOMER},home,secret-cat\nann,home,dog\n"),
-    );
-    shop.ok(&["load", "more.csv", "customers.csv"]);
-    shop.ok(&["recommend", "--customer", CUSTOMER, "--strategy", "kcrs"]);
-    let holders = || {
-        let holds = |file: &std::path::PathBuf| {
-            memchr::memmem::find(&std::fs::read(file).unwrap(), b"secret-").is_some()
-        };
-        files_under(&shop.path(".goeswith")).into_iter().filter(holds).count()
-    };
-    // An open connection keeps the log from being deleted, as a running server does.
-    let _server = Engine::open(&shop.store().parse().unwrap()).unwrap();
-    assert!(holders() > 1);
-    assert_eq!(shop.json(&["forget", CUSTOMER])["orders"], 1);
-    assert_eq!((holders(), &shop.json(&["info"])["orders"]), (0, &json!(2)));
-    assert_eq!(shop.run(&["forget", CUSTOMER]).code, Some(1));
-}
-
-/// The fixture was written by the first release, and must never be made again.
-#[test]
-fn a_store_of_format_1_opens_whole() {
-    let shop = Scratch::new();
-    shop.write(
-        ".goeswith/record.sqlite",
-        std::fs::read(checkout("tests/fixtures/format-1.sqlite")).unwrap(),
-    );
-    let info = shop.json(&["info"]);
-    assert_eq!(
-        ["classes", "products", "needs", "orders", "customers"].map(|count| &info[count]),
-        [16, 9, 8, 3, 3]
-    );
-    assert_eq!(info["segments"], json!(["family"]));
-    let written = shop.json(&["show", "M1"]);
-    assert_eq!((&written["price"], &written["attributes"]["brand"]), (&json!(1.25), &json!("Oak")));
-    assert_eq!(shop.json(&["show", "N1"])["stock"], 0);
-    assert_eq!(
-        shop.json(&["merchant", "list"])["rules"],
-        json!([{ "target": "K1", "treatment": { "boost": 2.0 } }])
-    );
-    assert_eq!(shop.json(&["degree", "urn:fixture:Grill", "urn:fixture:Charcoal"])["degree"], 1.0);
-    assert_eq!(
-        shop.json(&[
-            "query",
-            "ASK { GRAPH <urn:fixture:garden> { ?grill rdfs:label 'Grill'@en } }"
-        ])["boolean"],
-        true
-    );
-    assert_has(
-        &shop.ok(&["recommend", "--customer", "ann", "--why", "B1", "--unseen"]).stdout,
-        &["bought before"],
-    );
 }

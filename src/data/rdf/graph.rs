@@ -59,6 +59,13 @@ impl Graph {
         self.sources.partition_point(|&(_, end)| end <= position)
     }
 
+    /// The statements of the source of this name, if it has any.
+    pub fn statements_of(&self, name: &str) -> Option<&[Statement]> {
+        let source = self.sources.iter().position(|source| source.0 == name)?;
+        let start = source.checked_sub(1).map_or(0, |before| self.sources[before].1);
+        Some(self.statements.slice(start..self.sources[source].1))
+    }
+
     pub fn source_name(&self, source: usize) -> &str {
         &self.sources[source].0
     }

@@ -179,7 +179,7 @@ impl EvaluateRequest {
     /// How many orders are learned from, and that in words.
     fn cut(&self, history: &History) -> Result<(usize, String), Error> {
         let count = history.order_count();
-        let cut = match self.cut.as_deref().map(parse_time).transpose()? {
+        let cut = match self.cut.as_deref().map(|cut| parse_time("cut", cut)).transpose()? {
             Some(_) if history.time(count - 1).is_none() => {
                 return Err(Error::refused("--cut needs orders with dates"));
             }

@@ -20,7 +20,7 @@ use crate::data::edit::Edit;
 use crate::data::history::History;
 use crate::data::rdf::Index;
 use crate::ingest::normalise;
-use crate::store::Head;
+use crate::store::{EditId, Head};
 
 pub const CATALOGUE: &str = "catalogue";
 pub const INDEX: &str = "index";
@@ -91,8 +91,8 @@ impl View {
     }
 
     /// This view with the live writes up to `latest` on it.
-    pub fn edited(&self, edits: &[(i64, Edit)], latest: Head) -> Self {
-        let head = if latest.checkpoint == self.head.checkpoint { latest } else { self.head };
+    pub fn edited(&self, edits: &[(EditId, Edit)], latest: Head) -> Self {
+        let head = if latest.history == self.head.history { latest } else { self.head };
         let mut view = Self { head, applied: latest.version, ..self.clone() };
         for (_, edit) in edits {
             view.is_edited = true;

@@ -12,12 +12,13 @@ pub(super) use order::parse_time;
 pub use order::{OrderItem, OrderWrite};
 pub use product::ProductWrite;
 
-use super::{Engine, Error, lock};
+use super::{Engine, Error};
 use crate::data::catalogue::{Catalogue, Node, Prefer};
 use crate::data::edit::Edit;
+use crate::data::field::{FieldError, FieldProblem};
 use crate::data::money::Money;
 
-const LONGEST_ID: usize = 500;
+const MAX_ID_BYTES: usize = 500;
 
 /// A write that is durable.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -25,25 +26,25 @@ const LONGEST_ID: usize = 500;
 pub struct Written {
     /// The store's version with the write in it.
     pub version: i64,
-    /// False for an order that was stored before.
+    /// False for an order that the shop already has, or an erased customer's old order.
     pub stored: bool,
 }
 
-fn checked_id<'a>(what: &str, id: &'a str) -> Result<&'a str, Error> {
-    let is_sound = (1..=LONGEST_ID).contains(&id.trim().len()) && !id.contains(char::is_control);
-    let refusal = || {
-        Error::Refused(format!(
-            "{what} must be 1 to {LONGEST_ID} bytes of text, with no control character"
-        ))
-    };
-    is_sound.then(|| id.trim()).ok_or_else(refusal)
+fn invalid(field: &'static str, cause: impl Into<String>) -> FieldError {
+    FieldProblem::Invalid(cause.into()).of(field)
 }
 
-fn checked_price(price: Option<Money>) -> Result<Option<Money>, Error> {
-    if price.is_some_and(|price| price.units() < 0) {
-        Err(Error::refused("a price cannot be negative"))
-    } else {
-        Ok(price)
+fn checked_id<'a>(field: &'static str, id: &'a str) -> Result<&'a str, FieldError> {
+    let is_sound = (1..=MAX_ID_BYTES).contains(&id.trim().len()) && !id.contains(char::is_control);
+    let cause =
+        || format!("it must be 1 to {MAX_ID_BYTES} bytes of text, with no control character");
+    is_sound.then(|| id.trim()).ok_or_else(|| invalid(field, cause()))
+}
+
+fn checked_price(field: &'static str, price: Option<Money>) -> Result<Option<Money>, FieldError> {
+    match price {
+        Some(price) if price.units() < 0 => Err(invalid(field, "it cannot be negative")),
+        _ => Ok(price),
     }
 }
 
@@ -63,8 +64,7 @@ impl Engine {
         // The edits may name what another process has just added.
         self.show_writes()?;
         let edits = self.read(|view| edits(&view.catalogue))?;
-        let version = lock(&stored.store)
-            .write(|record| record.edit(&edits).map(|()| record.head.version))?;
+        let version = stored.write(|record| record.edit(&edits).map(|()| record.head.version))?;
         self.show_writes()?;
         Ok(Written { version, stored: true })
     }

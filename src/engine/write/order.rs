@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Engine, Error, Written, checked_id, checked_price, lock};
+use super::{Engine, Error, Written, checked_id, checked_price, invalid};
+use crate::data::customer::customer_id;
+use crate::data::field::FieldError;
 use crate::data::money::Money;
 use crate::data::source::{Line, Order, OrderedProduct, Orders};
 use crate::data::wire;
@@ -15,7 +17,7 @@ pub struct OrderWrite {
     /// An order that is sent again under the same id is stored once.
     #[serde(deserialize_with = "wire::id")]
     pub order_id: String,
-    /// None for a guest.
+    /// An id or an e-mail address, which is stored only as a hash; none for a guest.
     #[serde(default, deserialize_with = "wire::optional_id")]
     pub customer_id: Option<String>,
     /// When it was placed, such as `2027-01-31` or `2027-01-31T09:30:00Z`; now, unless given.
@@ -39,19 +41,19 @@ pub struct OrderItem {
 }
 
 impl OrderWrite {
-    fn checked(&self) -> Result<Orders, Error> {
+    fn checked(&self) -> Result<Orders, FieldError> {
         if self.items.is_empty() {
-            return Err(Error::refused("an order needs at least one item"));
+            return Err(invalid("items", "an order needs at least one"));
         }
         let (mut products, mut lines) = (Vec::new(), Vec::new());
         let mut places = rustc_hash::FxHashMap::default();
         for item in &self.items {
             let (key, price) =
-                (checked_id("product_id", &item.product_id)?, checked_price(item.price)?);
+                (checked_id("product_id", &item.product_id)?, checked_price("price", item.price)?);
             let quantity = Some(item.quantity.unwrap_or(1.0))
                 .filter(|quantity| *quantity > 0.0 && quantity.is_finite());
             let quantity = quantity
-                .ok_or_else(|| Error::refused("a quantity must be above 0; leave returns out"))?;
+                .ok_or_else(|| invalid("quantity", "it must be above 0; leave returns out"))?;
             let product = *places.entry(key).or_insert_with(|| {
                 products.push(OrderedProduct { key: key.into(), name: None, price });
                 products.len() as u32 - 1
@@ -62,12 +64,14 @@ impl OrderWrite {
         let order = Order {
             id: checked_id("order_id", &self.order_id)?.into(),
             customer: customer
-                .map(|id| checked_id("customer_id", id).map(String::from))
-                .transpose()?,
+                .map(|id| checked_id("customer_id", id))
+                .transpose()?
+                .and_then(customer_id)
+                .map(String::from),
             time: Some(
                 self.date
                     .as_deref()
-                    .map_or_else(|| Ok(jiff::Timestamp::now()), parse_time)?
+                    .map_or_else(|| Ok(jiff::Timestamp::now()), |date| parse_time("date", date))?
                     .as_second(),
             ),
             lines,
@@ -76,22 +80,32 @@ impl OrderWrite {
     }
 }
 
-pub fn parse_time(text: &str) -> Result<jiff::Timestamp, Error> {
+pub fn parse_time(field: &'static str, text: &str) -> Result<jiff::Timestamp, FieldError> {
     let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
     text.parse().or_else(in_utc).map_err(|_| {
-        Error::Refused(format!("{text:?} is not a date; write it like 2027-01-31T09:30:00Z"))
+        invalid(field, format!("{text:?} is not a date; write it like 2027-01-31T09:30:00Z"))
     })
 }
 
 impl Engine {
     /// Stores an order. It reaches the statistics at the next [`Engine::checkpoint`].
     pub fn add_order(&self, order: &OrderWrite) -> Result<Written, Error> {
-        let order = order.checked()?;
-        let mut store = lock(&self.stored()?.store);
-        let written = store.write(|record| {
-            Ok(Written { stored: record.add_order(&order)?, version: record.head.version })
+        let (stored, checked) = (self.stored()?, order.checked()?);
+        let written = self.read(|view| {
+            let history = view.history();
+            let known = order.customer_id.as_deref().and_then(|id| history.find_customer(id));
+            let mut posted = checked.clone();
+            // As in a file, 0 is every guest unless the shop has such a customer.
+            let given = posted.orders[0].customer.take().filter(|id| id != "0");
+            let customer = known.map(|known| history.customer_name(known).into()).or(given);
+            Ok(stored.write(|record| {
+                record.secret.assign(&mut posted.orders[0], customer);
+                // One that a file has is kept all the same, since the file may be unloaded.
+                let is_new = !history.has_order(&posted.orders[0]);
+                let is_posted = record.post_order(&posted)?;
+                Ok(Written { stored: is_posted && is_new, version: record.head.version })
+            })?)
         })?;
-        drop(store);
         self.show_writes()?;
         Ok(written)
     }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Engine, Error, Written, checked_id, checked_price, lasting_name};
+use super::{Engine, Error, Written, checked_id, checked_price, invalid, lasting_name};
 use crate::data::catalogue::{Catalogue, Flags, Prefer};
 use crate::data::edit::{Edit, Field, NeedState};
+use crate::data::field::FieldError;
 use crate::data::money::Money;
 use crate::data::rdf::iri;
 use crate::data::wire;
@@ -42,27 +43,29 @@ pub struct ProductWrite {
 }
 
 impl ProductWrite {
-    fn fields(&self) -> Result<Vec<Field>, Error> {
+    fn fields(&self) -> Result<Vec<Field>, FieldError> {
         let mut fields = Vec::from_iter(self.name.clone().map(Field::Name));
         if let Some(cells) = &self.category {
-            let cells = cells.iter().map(|cell| checked_id("a category", cell).map(String::from));
+            let cells = cells.iter().map(|cell| checked_id("category", cell).map(String::from));
             let cells: Vec<_> = cells.collect::<Result<_, _>>()?;
             if cells.is_empty() {
-                return Err(Error::refused(
-                    "category is an empty list; name a class, or leave it out",
+                return Err(invalid(
+                    "category",
+                    "the list is empty; name a class, or leave it out",
                 ));
             }
             fields.push(Field::Categories(cells));
         }
-        fields.extend(checked_price(self.price)?.map(Field::Price));
+        fields.extend(checked_price("price", self.price)?.map(Field::Price));
         fields.extend(self.stock.map(Field::Stock));
         fields.extend(self.year.map(Field::Year));
         fields.extend(self.hidden.map(Field::Hidden));
         for (name, value) in &self.attributes {
             let refusal = || {
-                Error::Refused(format!(
-                    "the attribute {name:?} must be text, a number, true or false, or a list of those"
-                ))
+                invalid(
+                    "attributes",
+                    format!("{name:?} must be text, a number, true or false, or a list of those"),
+                )
             };
             let text = |value: &Value| match value {
                 Value::String(text) => Ok(text.clone()),
@@ -74,7 +77,7 @@ impl ProductWrite {
             if values.is_empty() {
                 return Err(refusal());
             }
-            fields.push(Field::Attribute(checked_id("an attribute's name", name)?.into(), values));
+            fields.push(Field::Attribute(checked_id("attributes", name)?.into(), values));
         }
         Ok(fields)
     }
@@ -102,9 +105,9 @@ fn product_edits(catalogue: &Catalogue, id: &str, fields: &[Field]) -> Result<Ve
             }
             (Field::Stock(_) | Field::Price(_), [first, ..]) => {
                 let example = catalogue.id(*first);
-                return Err(Error::Refused(format!(
+                return Err(invalid("id", format!(
                     "{id:?} takes its price and stock from its variants; write to each, such as {example:?}"
-                )));
+                )).into());
             }
             _ => edits.push(edit(id, field.clone())),
         }
@@ -113,13 +116,15 @@ fn product_edits(catalogue: &Catalogue, id: &str, fields: &[Field]) -> Result<Ve
 }
 
 impl Engine {
-    /// Adds a product, or changes the given fields of one. A later load of the product wins.
+    /// Adds a product, or changes the given fields of one. A field holds until a file changes it.
     pub fn put_product(&self, id: &str, product: &ProductWrite) -> Result<Written, Error> {
-        let id = checked_id("a product's id", id)?;
+        let id = checked_id("id", id)?;
         if product.id.as_deref().is_some_and(|given| given.trim() != id) {
-            return Err(Error::Refused(format!(
-                "the body's id differs from {id:?}; a product's id cannot change"
-            )));
+            return Err(invalid(
+                "id",
+                format!("it differs from {id:?}; a product's id cannot change"),
+            )
+            .into());
         }
         let fields = product.fields()?;
         self.edit(|catalogue| {
@@ -146,7 +151,7 @@ impl Engine {
             let id = catalogue.id(catalogue.find(product, Prefer::Product)?);
             catalogue
                 .product_with_id(&id)
-                .ok_or_else(|| Error::Refused(format!("{product:?} is not a product")))?;
+                .ok_or_else(|| invalid("id", format!("{product:?} is not a product")))?;
             product_edits(catalogue, &id, &[Field::Stock(stock)])
         })
     }

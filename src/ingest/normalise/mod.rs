@@ -26,7 +26,7 @@ use rayon::prelude::*;
 pub use classes::is_reference;
 pub use dataset::{quads, quads_deriving};
 pub use overlay::apply;
-pub use roles::is_standard;
+pub use roles::{Role, is_product_type, is_standard, role_of};
 pub use warnings::warnings;
 
 use crate::data::catalogue::Catalogue;

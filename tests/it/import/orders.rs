@@ -10,13 +10,11 @@ fn stored(shop: &Scratch) -> String {
     contents.map(|bytes| String::from_utf8_lossy(&bytes).to_lowercase()).collect()
 }
 
-fn times(shop: &Scratch) -> Vec<i64> {
-    let mut files =
-        std::fs::read_dir(shop.path(".goeswith")).unwrap().flatten().map(|file| file.path());
-    let record = files.find(|path| path.extension().is_some_and(|end| end == "sqlite")).unwrap();
-    let record = rusqlite::Connection::open(record).unwrap();
-    let mut query = record.prepare("SELECT time FROM orders ORDER BY id").unwrap();
-    query.query_map([], |row| row.get(0)).unwrap().flatten().collect()
+/// Whether an order of this time is stored, in the record's little-endian form.
+fn has_time(orders: &str, time: i64) -> bool {
+    let shop = Scratch::loaded(&[("o.csv", orders)]);
+    let record = std::fs::read(shop.path(".goeswith/record.sqlite")).unwrap();
+    memchr::memmem::find(&record, &time.to_le_bytes()).is_some()
 }
 
 #[test]
@@ -33,8 +31,8 @@ fn the_whole_column_settles_day_and_month() {
     // `date -ud 2024-02-01 +%s` and `date -ud 2024-01-02 +%s`
     let (first_of_february, second_of_january) = (1_706_745_600, 1_704_153_600);
     let orders = |last| format!("order_id,product_id,date\n1,a,01/02/2024\n2,a,{last}\n");
-    assert_eq!(times(&Scratch::loaded(&[("o.csv", &orders("13/02/2024"))]))[0], first_of_february);
-    assert_eq!(times(&Scratch::loaded(&[("o.csv", &orders("02/13/2024"))]))[0], second_of_january);
+    assert!(has_time(&orders("13/02/2024"), first_of_february));
+    assert!(has_time(&orders("02/13/2024"), second_of_january));
     assert_has(&refusal("o.csv", orders("03/04/2024")), &["line 2", "--dates day-first"]);
     assert_has(
         &refusal("o.csv", orders("13/02/2024\n3,a,02/13/2024")),

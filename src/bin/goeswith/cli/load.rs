@@ -2,11 +2,18 @@
 
 use std::path::PathBuf;
 
-use goeswith::{Changes, Engine, Files, ImportOptions, Input, LoadReport, Preview};
+use goeswith::{
+    Change, Changes, Engine, Error, Files, ImportOptions, Input, LoadOptions, LoadReport, Preview,
+    StoreError,
+};
+use serde_json::json;
 
 use super::failure::{Failure, Outcome};
 use super::output::{self, Page};
 use super::shop::{Shop, input};
+
+/// The changes that are named for people; JSON has them all.
+const MAX_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Load {
@@ -21,9 +28,8 @@ pub struct Load {
     graph: Vec<String>,
     #[command(flatten)]
     options: ImportOptions,
-    /// Show what each file is taken to be, how its columns are read and its first rows; store nothing
-    #[arg(long)]
-    dry_run: bool,
+    #[command(flatten)]
+    load: LoadOptions,
 }
 
 impl Load {
@@ -37,16 +43,43 @@ impl Load {
             ));
         }
         let files = Files::read_with(&inputs, &self.options, &output::reading())?;
-        if self.dry_run {
-            files.warnings().for_each(output::warn);
-            return shop.print(&files.preview(), lay_out_preview);
+        if self.load.dry_run {
+            return dry_run(shop, files, self.load);
         }
         let progress = output::progress("storing and learning");
-        let report = Engine::create(shop.store())?.load(files)?;
+        let report = Engine::create(shop.store())?.load_with(files, self.load)?;
         drop(progress);
         report.warnings.iter().for_each(|warning| output::warn(warning));
         shop.print(&report, lay_out)
     }
+}
+
+/// Shows how the files are read and, if there is a store, what they would change in it.
+fn dry_run(shop: &Shop, files: Files, options: LoadOptions) -> Outcome {
+    let preview = files.preview();
+    let mut warnings: Vec<_> = files.warnings().map(String::from).collect();
+    let report = match Engine::open(shop.store()) {
+        Err(Error::Store(StoreError::Missing(_))) => None,
+        engine => Some(engine?.load_with(files, options)?),
+    };
+    report.iter().for_each(|report| warnings.clone_from(&report.warnings));
+    warnings.iter().for_each(|warning| output::warn(warning));
+    let mut answer = report.as_ref().map_or_else(|| json!({}), |report| json!(report));
+    answer["files"] = json!(preview.files);
+    let loaded = report.iter().flat_map(|report| &report.files);
+    for file in loaded.clone() {
+        let at = preview.files.iter().position(|read| read.source == file.source);
+        at.into_iter().for_each(|at| answer["files"][at]["replaces"] = json!(file.replaces));
+    }
+    shop.print(&answer, |_, page| {
+        lay_out_preview(&preview, page);
+        for file in loaded.filter(|file| !file.replaces.is_empty()) {
+            let older = file.replaces.join(" and ");
+            page.line(format_args!("{} would replace the older export {older}.", file.source));
+        }
+        report.iter().for_each(|report| lay_out_changes(report, page));
+        page.line("Nothing was stored.");
+    })
 }
 
 #[derive(clap::Args)]
@@ -66,6 +99,10 @@ fn lay_out(report: &LoadReport, page: &mut Page) {
     for file in &report.files {
         page.line(format_args!("{}: {}", file.source, file.summary));
     }
+    lay_out_changes(report, page);
+}
+
+fn lay_out_changes(report: &LoadReport, page: &mut Page) {
     let kinds =
         [("classes", report.classes), ("products", report.products), ("orders", report.orders)];
     let changed = kinds.into_iter().filter(|kind| kind.1 != Changes::default());
@@ -73,6 +110,15 @@ fn lay_out(report: &LoadReport, page: &mut Page) {
         [kind.into(), added.to_string(), changed.to_string(), removed.to_string()]
     };
     page.table(&["", "added", "changed", "removed"], changed.map(row));
+    let mut changes: Vec<_> = report.changes.iter().collect();
+    changes.sort_by_key(|one| one.change);
+    let row = |one: &&Change| {
+        [one.change.to_string(), one.id.clone(), one.name.clone(), one.fields.join(", ")]
+    };
+    page.table(&["", "id", "name", "in"], changes.iter().take(MAX_NAMED).map(row));
+    if changes.len() > MAX_NAMED {
+        page.line(format_args!("and {} more, which --json lists", changes.len() - MAX_NAMED));
+    }
     if report.total == Changes::default() {
         page.line("No class, product or order was added, changed or removed.");
     }
@@ -87,5 +133,4 @@ fn lay_out_preview(preview: &Preview, page: &mut Page) {
         });
         page.table(&["column", "read as", "row 1", "row 2", "row 3"], rows);
     }
-    page.line("Nothing was stored.");
 }

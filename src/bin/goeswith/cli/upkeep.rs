@@ -19,7 +19,7 @@ pub fn forget(shop: &Shop, customer: &str) -> Outcome {
             Some(orders) => {
                 page.line(format_args!("Erased the customer and their orders ({orders})."))
             }
-            None => page.line("The store holds nothing of this customer. Ids must match exactly."),
+            None => page.line("The store holds nothing of this customer."),
         },
     )?;
     Ok(ExitCode::from(u8::from(orders.is_none())))

@@ -21,8 +21,6 @@ pub struct App {
     pub gate: Gate,
     pub metrics: Metrics,
     pub is_stopping: AtomicBool,
-    /// Whether the last look at the store succeeded.
-    pub is_store_up: AtomicBool,
     /// False for files that are served with no store.
     takes_writes: bool,
     keyless_quick: ConcurrencyLimit,
@@ -84,7 +82,6 @@ impl App {
             gate,
             metrics: Metrics::new(),
             is_stopping: false.into(),
-            is_store_up: true.into(),
             takes_writes,
             keyless_quick: ConcurrencyLimit::new(cores * 2, 4096),
             keyless: ConcurrencyLimit::new(cores, 1024),
@@ -96,7 +93,7 @@ impl App {
     }
 
     pub fn is_writable(&self) -> bool {
-        self.takes_writes && self.is_store_up.load(Ordering::Relaxed)
+        self.takes_writes && self.engine.is_writable()
     }
 
     /// Runs work for a caller that has shown the key.

@@ -1,4 +1,5 @@
-//! The background thread: follows the store, and takes live writes into the statistics.
+//! The background threads. One follows the store, and takes live writes into the statistics. The
+//! other checks that it takes writes, also while the first is in a long rebuild.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,13 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use goeswith::{Error, StoreError};
-
 use super::app::App;
 use super::priority;
 
 const POLL: Duration = Duration::from_millis(100);
-const SHORTEST_REST: Duration = Duration::from_secs(2);
+const CHECK: Duration = Duration::from_millis(250);
+const MIN_REST: Duration = Duration::from_secs(2);
 /// Rebuilding takes at most about one part in this many of the time.
 const REST_FACTOR: u32 = 10;
 
@@ -31,12 +31,28 @@ pub fn start(app: &Arc<App>) -> io::Result<()> {
         while !upkeep.app.is_stopping.load(Ordering::Relaxed) {
             // The hook has logged a panic, and the next version may not cause one.
             if catch_unwind(AssertUnwindSafe(|| pool.install(|| upkeep.round()))).is_err() {
-                std::thread::sleep(SHORTEST_REST);
+                std::thread::sleep(MIN_REST);
             }
             std::thread::sleep(POLL);
         }
     };
-    std::thread::Builder::new().name("upkeep".into()).spawn(keep_up).map(drop)
+    std::thread::Builder::new().name("upkeep".into()).spawn(keep_up)?;
+    let app = Arc::clone(app);
+    std::thread::Builder::new().name("health".into()).spawn(move || check(&app)).map(drop)
+}
+
+fn check(app: &App) {
+    let mut last = None;
+    while !app.is_stopping.load(Ordering::Relaxed) {
+        let failure = app.engine.check_writable().err().map(|error| error.to_string());
+        match &failure {
+            _ if failure == last => {}
+            Some(error) => tracing::warn!(error, "the store takes no writes"),
+            None => tracing::info!("the store takes writes again"),
+        }
+        last = failure;
+        std::thread::sleep(CHECK);
+    }
 }
 
 struct Upkeep {
@@ -51,7 +67,7 @@ struct Upkeep {
 impl Upkeep {
     fn round(&mut self) {
         let (engine, started) = (&self.app.engine, Instant::now());
-        let is_due = self.waiting_since.is_some_and(|since| since.elapsed() >= SHORTEST_REST)
+        let is_due = self.waiting_since.is_some_and(|since| since.elapsed() >= MIN_REST)
             && started >= self.rest_ends;
         let outcome = if is_due { engine.checkpoint() } else { engine.refresh() };
         // Another replica's checkpoint costs us a rebuild too, so any long round earns a rest.
@@ -61,8 +77,6 @@ impl Upkeep {
         self.waiting_since =
             (!is_due && engine.has_waiting_writes()).then(|| self.waiting_since.unwrap_or(started));
 
-        let is_away = matches!(outcome, Err(Error::Store(StoreError::Unavailable(_))));
-        self.app.is_store_up.store(!is_away, Ordering::Relaxed);
         let failure = outcome.err().map(|error| error.to_string());
         match &failure {
             _ if failure == self.failure => {}

@@ -2,31 +2,32 @@
 
 use super::{Row, Sheet, each};
 use crate::data::columns::Interner;
-use crate::data::source::{Customer, pseudonym, whole_id};
-use crate::ingest::import::cells::{among, is_missing};
+use crate::data::customer::{customer_id, pseudonym};
+use crate::data::source::Customer;
+use crate::ingest::import::cells::is_missing;
 use crate::ingest::import::error::Result;
 use crate::ingest::import::layout::Field;
 use crate::ingest::import::output::Output;
 
 /// The customer's id or, where a table has only a contact, a pseudonym for it.
 pub fn id(row: Row) -> Option<String> {
-    let known = |field| Some(row.value(field)).filter(|cell| !is_guest(cell)).unwrap_or_default();
-    match [whole_id(known(Field::CustomerId)), known(Field::Contact)] {
-        // WooCommerce gives every guest the id 0.
-        ["" | "0", contact] if !contact.is_empty() => Some(pseudonym(contact)),
-        [id, _] => (!id.is_empty()).then(|| id.into()),
+    let id = customer_id(row.value(Field::CustomerId));
+    let contact = row.value(Field::Contact);
+    // WooCommerce gives every guest the id 0.
+    if id.as_deref().is_none_or(|id| id == "0") && customer_id(contact).is_some() {
+        return Some(pseudonym(contact));
     }
-}
-
-fn is_guest(cell: &str) -> bool {
-    cell.starts_with(char::is_alphabetic) && among(cell, "guest anonymous gast")
+    id.map(String::from)
 }
 
 pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
     let (layout, mut seen) = (sheet.layout, Interner::default());
     each(sheet, out, |row, out| {
         let id = match layout.has(Field::Id) && !layout.has(Field::CustomerId) {
-            true => whole_id(row.required(Field::Id)?).into(),
+            true => match customer_id(row.required(Field::Id)?) {
+                Some(id) => id.into(),
+                None => return Ok(()),
+            },
             false => id(row).ok_or_else(|| row.fault("the id is empty".into()))?,
         };
         let cells = layout.attributes.iter().map(|&at| (&layout.names[at], row.record.get(at)));

@@ -7,7 +7,9 @@ use axum::http::request::Parts;
 use axum::http::{Method, header};
 use axum::response::IntoResponse;
 use clap::{CommandFactory, Parser, ValueEnum};
-use goeswith::{Engine, ExportFormat, Files, ImportOptions, Input, LoadReport, Progress};
+use goeswith::{
+    Engine, ExportFormat, Files, ImportOptions, Input, LoadOptions, LoadReport, Progress,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -28,6 +30,8 @@ struct Upload {
     name: String,
     #[command(flatten)]
     options: ImportOptions,
+    #[command(flatten)]
+    load: LoadOptions,
 }
 
 impl Upload {
@@ -118,14 +122,14 @@ pub fn add(routes: &mut Routes) {
         write(Method::POST, "/v1/load", "Load one file"),
         description,
         async |app: Arc<App>, _, parts, body| {
-            let Upload { name, options } = Upload::read(&parts)?;
+            let Upload { name, options, load: how } = Upload::read(&parts)?;
             let input = Input::Bytes {
                 name,
                 bytes: Vec::from(read_body(&parts, body, MAX_UPLOAD).await?).into(),
             };
             let load = move |engine: &Engine| {
                 let read = || Files::read_with(&[input], &options, &Progress::default());
-                engine.load(priority::in_background(read)?)
+                engine.load_with(priority::in_background(read)?, how)
             };
             Ok(Json(app.run(Work::Write, load).await?).into_response())
         },
