@@ -46,6 +46,7 @@ pub use tables::plain_table;
 
 /// The name of the source that standard input gives.
 const STDIN: &str = "stdin";
+const EMPTY: &str = "empty file";
 
 /// Something to read.
 #[derive(Clone, Debug)]
@@ -181,7 +182,7 @@ fn parse(
     out: &mut Output,
 ) -> Result<String, Fault> {
     let (kind, syntax) = match Syntax::of(content)? {
-        None => ("empty file".into(), None),
+        None => (EMPTY.into(), None),
         Some(Syntax::Rdf(syntax)) => (rdf::read(content, syntax, base, out)?.into(), None),
         Some(Syntax::Bmecat) => bmecat::read(content, options, out)
             .map(|()| ("BMEcat catalogue".into(), Some("XML")))?,
@@ -189,11 +190,10 @@ fn parse(
             tables::read(content, syntax, options, out).map(|read| (read.0, Some(read.1)))?
         }
     };
-    // An empty file is a valid graph in several syntaxes of RDF.
-    let is_graph =
-        || cells::among(folder::extension(Path::new(out.file_name())), folder::RDF_EXTENSIONS);
-    out.is_table = syntax.is_some()
-        || out.source.document.statements.is_empty() && kind == "empty file" && !is_graph();
+    // An empty file is a valid graph in Turtle and its kin.
+    let extension = folder::extension(Path::new(out.file_name()));
+    out.is_table =
+        syntax.is_some() || kind == EMPTY && !cells::among(extension, "ttl trig n3 nt nq");
     if syntax.is_none() {
         rdf::mark_product_classes(options, out);
     }

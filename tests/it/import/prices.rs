@@ -42,7 +42,7 @@ fn a_later_price_ends_a_sale() {
     let write: ProductWrite = serde_json::from_value(json!({"price": 7})).unwrap();
     engine.put_product("urn:x#b", &write).unwrap();
     assert_eq!(["a", "b", "c"].map(|id| price(&engine, id)), [8.0, 7.0, 5.0]);
-    assert_has(&shop.ok(&["export", "--format", "csv"]).stdout, &[",8.00,", ",7.00,"]);
+    assert_has(&shop.ok(&["export", "--format", "csv"]).stdout, &[",8.00,", ",7.00,", ",5.00,"]);
     let copy = engine_of(&[("copy.ttl", &shop.ok(&["export"]).stdout)]);
     assert_eq!(["a", "b", "c"].map(|id| price(&copy, id)), [8.0, 7.0, 5.0]);
 }
@@ -75,4 +75,34 @@ fn a_budget_adds_up_one_currency() {
     let currencies = ["yen", "sign", "dollar"].map(|id| show(&shop, id)["currency"].take());
     assert_eq!(currencies, ["JPY", "JPY", "USD"]);
     assert_eq!(shop.json(&["configure", "desk1", "--cheapest"])["total"], 900.0);
+}
+
+#[test]
+fn a_table_names_its_currency_in_a_cell_a_header_or_a_column() {
+    let shop = engine_of(&[
+        ("a.csv", "id,price\ncell,4 CAD\nsign,$3\nbare,2\n"),
+        ("b.csv", "id,Price (CAD)\nheader,5\n"),
+        ("c.csv", "id,price,currency\ncolumn,500,jpy\n"),
+    ]);
+    let currencies = ["cell", "sign", "bare", "header", "column"]
+        .map(|id| shop.show(id).unwrap().currency.unwrap());
+    assert_eq!(currencies, ["CAD", "CAD", "CAD", "CAD", "JPY"]);
+    let orders = "order_id,product_id,price,currency\n1,a,5,USD\n2,a,5,USD\n3,b,700,JPY\n";
+    assert_eq!(engine_of(&[("o.csv", orders)]).show("b").unwrap().price, None);
+}
+
+#[test]
+fn a_sale_takes_in_its_last_day() {
+    let day = |offset: i64| {
+        let moment =
+            jiff::Timestamp::from_second(jiff::Timestamp::now().as_second() + offset * 86_400);
+        moment.unwrap().to_string()[..10].to_owned()
+    };
+    let (before, today, after) = (day(-1), day(0), day(1));
+    let table = format!(
+        "id,price,sale_price,sale_from,sale_until\nover,9,4,,{before}\non,9,4,{today},{today}\nahead,9,4,{after},\n"
+    );
+    let shop = engine_of(&[("p.csv", &table)]);
+    let prices = ["over", "on", "ahead"].map(|id| price(&shop, id));
+    assert!(prices == [9.0, 4.0, 9.0] || day(0) != today, "{prices:?}");
 }

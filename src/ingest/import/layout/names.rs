@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::data::currency;
-use crate::data::source::whole_id;
+use crate::data::number::Number;
 use crate::ingest::import::cells::{among, flag, is_missing, key, key_keeping};
 
 /// Objects that only gather a record's fields, and members that only hold a field's value.
@@ -122,8 +122,10 @@ impl Names {
         if is_missing(cell) {
             return self.has(&["blank"]);
         }
-        let word = if cell.starts_with('-') { whole_id(&cell[1..]) } else { whole_id(cell) };
-        let word = if cell.starts_with('-') { format!("-{word}") } else { key(word) };
+        let word = match (!cell.contains(char::is_alphabetic)).then(|| Number::parse(cell)) {
+            Some(Some(Number::Sure(number, _))) => number.to_string(),
+            _ => key(cell),
+        };
         match flag(cell) {
             Some(truth) => self.has(&[word.as_str(), if truth { "yes" } else { "no" }]),
             None => self.has(&[word]),

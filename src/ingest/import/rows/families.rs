@@ -63,7 +63,9 @@ fn families(sheet: &Sheet, out: &mut Output) -> Result<FxHashMap<String, Family>
         follow(row, &mut key);
         let family = families.entry(key.clone()).or_default();
         family.variants += usize::from(is_variant(row));
-        if describes(row) && !key.is_empty() && family.name.is_empty() {
+        let is_better =
+            family.id.is_empty() || family.name.is_empty() && !row.text(Field::Name).is_empty();
+        if describes(row) && !key.is_empty() && is_better {
             // The rows' faults are reported when they are read.
             out.line = record.line;
             family.id = ids.of(row, out).unwrap_or_default().into();
@@ -166,7 +168,7 @@ fn state_variant(
 ) -> TermId {
     let mut choices = choices(row);
     // An order line names a variant in this way.
-    let name = if choices.is_empty() {
+    let name = if choices.is_empty() || family.name.is_empty() {
         String::new()
     } else {
         format!("{} - {}", family.name, choices.join(" / "))

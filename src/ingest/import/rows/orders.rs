@@ -152,7 +152,14 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
     let mut void: FxHashSet<_> = (0..book.orders.orders.len())
         .filter(|&at| book.orders.orders[at].lines.is_empty())
         .collect();
+    // A line's price is stored with no currency, so only those in the commonest can be compared.
+    let currencies =
+        || sheet.table.sample.iter().map(|record| Row { sheet, record }.text(Field::Currency));
+    let usual = currencies().max_by_key(|&code| {
+        (!code.is_empty(), currencies().filter(|&other| other == code).count())
+    });
     each(sheet, out, |row, out| {
+        let is_usual = ["", usual.unwrap_or_default()].contains(&row.text(Field::Currency));
         let mut lines = Vec::with_capacity(1);
         purchases(row, &mut lines)?;
         let time = row.time(Field::Date)?;
@@ -174,7 +181,7 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         for Purchase { key, name, quantity, price } in lines {
             match is_void || quantity <= 0.0 {
                 true => out.count(RETURNS, 1),
-                false => book.add(at, key, name, quantity as f32, price),
+                false => book.add(at, key, name, quantity as f32, price.filter(|_| is_usual)),
             }
         }
         Ok(())
