@@ -1,11 +1,16 @@
 //! Files that have been read but not stored, and the example shops built into the binary.
 
+use std::collections::BTreeSet;
+
 use include_dir::{Dir, include_dir};
 
 use super::Error;
-use crate::data::catalogue::LookupError;
+use crate::data::catalogue::{Catalogue, LookupError, Prefer, fold};
 use crate::data::progress::Progress;
+use crate::data::rdf::vocab::{gw, rdf};
+use crate::data::rdf::{Document, iri};
 use crate::ingest::import::{self, ColumnUse, ImportOptions, Imported, Input};
+use crate::ingest::normalise;
 
 static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
@@ -87,8 +92,60 @@ impl Files {
         Preview { files: self.imported.iter().map(file).collect() }
     }
 
+    /// Fails if the files were read with a `class` of products that none of them mentions. A load makes
+    /// this check itself, and also looks in the store.
+    pub fn check_classes(&self) -> Result<(), Error> {
+        Ok(self.check_classes_in(None)?)
+    }
+
+    pub(super) fn check_classes_in(&self, stored: Option<&Catalogue>) -> Result<(), LookupError> {
+        let documents = || self.imported.iter().map(|file| &file.source.document);
+        let is_stored = |name: &str| {
+            stored.is_some_and(|shop| {
+                shop.candidates(name, Prefer::Class).iter().any(|&node| shop.is_class(node))
+            })
+        };
+        let is_known =
+            |name: &str| is_stored(name) || documents().any(|document| mentions(document, name));
+        let Some(name) = documents().flat_map(chosen_classes).find(|name| !is_known(name)) else {
+            return Ok(());
+        };
+        let types: BTreeSet<_> = documents().flat_map(types).collect();
+        Err(LookupError::unknown("class", &name, types.iter().map(String::as_str)))
+    }
+
     /// What is doubtful in the files, though usable.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.imported.iter().flat_map(|file| &file.warnings).map(String::as_str)
     }
+}
+
+/// The names that `class` gave.
+fn chosen_classes(document: &Document) -> impl Iterator<Item = String> {
+    let marker = document.terms.find_iri(gw::PRODUCT_CLASS);
+    let marked = marker
+        .into_iter()
+        .flat_map(|marker| document.statements.iter().filter(move |s| s.object == marker));
+    marked
+        .filter_map(|s| iri::id_in(iri::REFERENCE, document.terms.text(s.subject)))
+        .map(String::from)
+}
+
+/// Whether an IRI, a label or a code in a document is this name.
+fn mentions(Document { terms, .. }: &Document, name: &str) -> bool {
+    let folded = fold(name);
+    terms.ids().any(|term| match terms.as_iri(term) {
+        Some(iri) => !iri.starts_with(iri::REFERENCE) && normalise::is_called(iri, name),
+        None => fold(terms.text(term)) == folded,
+    })
+}
+
+/// The names of the document's own classes that have instances.
+fn types(Document { terms, statements, .. }: &Document) -> impl Iterator<Item = String> {
+    let a = terms.find_iri(rdf::TYPE);
+    let types = statements
+        .iter()
+        .filter(move |s| Some(s.predicate) == a)
+        .filter_map(|s| terms.as_iri(s.object));
+    types.filter(|iri| !normalise::is_standard(iri)).map(|iri| iri::local_name(iri).into())
 }

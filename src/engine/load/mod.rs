@@ -12,7 +12,7 @@ pub use changes::{Change, ChangeKind, Changes};
 use super::{Engine, Error, Files, lock, unless_damaged};
 use crate::data::catalogue::{Catalogue, Kind, LookupError};
 use crate::engine::view::View;
-use crate::ingest::normalise;
+use crate::ingest::normalise::{self, Completeness};
 use crate::store::{Contents, Head, SourceInfo, Stage, StoreError};
 use plan::Plan;
 
@@ -46,6 +46,8 @@ pub struct LoadReport {
     pub orders: Changes,
     /// Each class and product that is counted, by id; none of a kind that the shop had none of.
     pub changes: Vec<Change>,
+    /// How many of the shop's products now have a name, a price, a class and stock.
+    pub completeness: Completeness,
     /// The files that were loaded, or the older exports that an unload has brought back.
     pub files: Vec<LoadedFile>,
     /// What is doubtful, though usable.
@@ -97,6 +99,7 @@ impl Engine {
         if self.catch_up(stored)?.loaded != self.view().head.loaded {
             self.rebuild(false)?;
         }
+        self.read(|view| Ok(files.check_classes_in(Some(&view.catalogue))?))?;
         let files = plan::in_order(files.imported, &contents);
         let (mut plan, before) = self.read(|view| {
             Ok((Plan::new(&files, &contents, Some(&view.catalogue), options), view.clone()))
@@ -206,6 +209,7 @@ impl LoadReport {
             products,
             orders,
             changes,
+            completeness: Completeness::of(&after.catalogue),
             files: Vec::new(),
             warnings: Vec::new(),
             version: after.head.version,

@@ -5,6 +5,7 @@
 
 mod categories;
 mod classes;
+mod completeness;
 mod currencies;
 mod dataset;
 mod draft;
@@ -23,7 +24,8 @@ mod warnings;
 
 use rayon::prelude::*;
 
-pub use classes::is_reference;
+pub use classes::{is_called, is_reference};
+pub use completeness::Completeness;
 pub use dataset::{quads, quads_deriving};
 pub use overlay::apply;
 pub use roles::{Role, is_product_type, is_standard, role_of};

@@ -143,3 +143,30 @@ fn an_offering_prices_its_goods_or_stands_for_them() {
     assert_eq!(counts(&shop, ["products"]), [2]);
     assert_eq!([&show(&shop, "kettle")["price"], &show(&shop, "tea")["price"]], [19.0, 3.0]);
 }
+
+#[test]
+fn the_class_of_products_need_not_be_declared_but_must_exist() {
+    let shop = Scratch::new();
+    shop.write("p.ttl", "@prefix : <urn:x#> . :s1 a :Saw ; :price 9 .");
+    assert_has(&shop.error(&["load", "p.ttl", "--class", "Sae"]), &["no class", "\"Saw\""]);
+    assert_has(&shop.error(&["--from", "p.ttl", "--class", "Drill", "info"]), &["no class"]);
+    assert_has(&shop.ok(&["load", "p.ttl"]).stderr, &["likely classes: Saw"]);
+    for class in ["saw", "urn:x#Saw"] {
+        shop.ok(&["load", "p.ttl", "--class", class]);
+        assert_eq!(show(&shop, "s1")["price"], 9.0);
+    }
+    shop.write("tools.csv", "id,is-a\nTool,\nurn:x#Saw,Tool\n");
+    shop.ok(&["load", "tools.csv"]);
+    shop.write("more.ttl", "@prefix : <urn:x#> . :s2 a :Saw .");
+    shop.ok(&["load", "more.ttl", "--class", "Tool"]);
+}
+
+#[test]
+fn stray_characters_in_an_iri_are_encoded() {
+    let shop = Scratch::new();
+    let class = |name| format!("<urn:x#{name}> a <http://www.w3.org/2002/07/owl#Class> .\n");
+    shop.write("c.ttl", class("Wool_80%") + &class("Saw[2]") + &class("A%20B"));
+    assert_has(&shop.ok(&["load", "c.ttl"]).stderr, &["percent-encoded"]);
+    let iris = ["Wool_80%", "Saw[2]", "A B"].map(|name| show(&shop, name)["iri"].take());
+    assert_eq!(iris, ["urn:x#Wool_80%25", "urn:x#Saw%5B2%5D", "urn:x#A%20B"]);
+}

@@ -161,3 +161,14 @@ fn needs_with_remarks_are_no_products() {
     let shop = Scratch::loaded(&[("n.csv", "id,need,Checked by\nSaws,Blades,Ada\n")]);
     assert_eq!(counts(&shop, ["products", "needs"]), [0, 1]);
 }
+
+#[test]
+fn a_load_counts_the_products_that_have_each_field() {
+    let shop = Scratch::new();
+    shop.write(
+        "p.csv",
+        "id,name,category,price,stock\na,Saw,Tools,,\nb,File,,,0\nc,Rule,,POA,4\nd,,,2,\n",
+    );
+    let counts = serde_json::json!({"products": 4, "name": 3, "price": 1, "class": 1, "stock": 2});
+    assert_eq!(shop.json(&["load", "p.csv"])["completeness"], counts);
+}

@@ -33,7 +33,10 @@ pub struct Load {
 }
 
 impl Load {
-    pub fn run(self, shop: &Shop) -> Outcome {
+    pub fn run(mut self, shop: &Shop) -> Outcome {
+        // These two are not global, so they are the shop's when they come before the command.
+        self.options.class.extend_from_slice(&shop.reading.class);
+        self.options.source = self.options.source.or_else(|| shop.reading.source.clone());
         let mut inputs = shop.inputs()?;
         inputs.extend(self.paths.iter().map(|path| input(path)));
         inputs.extend(self.endpoint.map(|url| Input::Endpoint { url, graphs: self.graph }));
@@ -59,7 +62,7 @@ fn dry_run(shop: &Shop, files: Files, options: LoadOptions) -> Outcome {
     let preview = files.preview();
     let mut warnings: Vec<_> = files.warnings().map(String::from).collect();
     let report = match Engine::open(shop.store()) {
-        Err(Error::Store(StoreError::Missing(_))) => None,
+        Err(Error::Store(StoreError::Missing(_))) => files.check_classes().map(|()| None)?,
         engine => Some(engine?.load_with(files, options)?),
     };
     report.iter().for_each(|report| warnings.clone_from(&report.warnings));
@@ -118,6 +121,13 @@ fn lay_out_changes(report: &LoadReport, page: &mut Page) {
     page.table(&["", "id", "name", "in"], changes.iter().take(MAX_NAMED).map(row));
     if changes.len() > MAX_NAMED {
         page.line(format_args!("and {} more, which --json lists", changes.len() - MAX_NAMED));
+    }
+    let has = report.completeness;
+    if has.products > 0 && report.products != Changes::default() {
+        page.line(format_args!(
+            "Products with a name: {} of {}; a price: {}; a class: {}; known stock: {}.",
+            has.name, has.products, has.price, has.class, has.stock
+        ));
     }
     if report.total == Changes::default() {
         page.line("No class, product or order was added, changed or removed.");

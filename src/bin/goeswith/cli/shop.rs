@@ -62,6 +62,7 @@ impl Shop {
     /// The files of `--example` and `--from`, with their warnings shown.
     pub fn files(&self) -> Result<Files, Failure> {
         let files = Files::read_with(&self.inputs()?, &self.reading, &output::reading())?;
+        files.check_classes()?;
         files.warnings().for_each(output::warn);
         Ok(files)
     }
