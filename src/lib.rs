@@ -39,7 +39,7 @@ pub use algorithms::recommend::Strategy;
 pub use algorithms::suggest::{Grounds, OrderEvidence, Starter};
 pub use data::catalogue::{Kind, LookupError, Treatment};
 pub use data::columns::map_snapshots;
-pub use data::edit::NeedState;
+pub use data::edit::{Clearable, NeedState};
 pub use data::field::{FieldError, FieldProblem};
 pub use data::money::{Money, ParseMoneyError};
 pub use data::progress::Progress;

@@ -26,13 +26,40 @@ pub enum Edit {
 pub enum Field {
     /// Only this makes a product, so a stock update never revives one that its file has dropped.
     Created,
+    /// It and its variants are gone, whatever the files say, until it is created again.
+    Deleted,
     Name(String),
     Categories(Vec<String>),
     Price(Money),
+    /// A sale price, with the ends of its period as they were written.
+    Sale {
+        price: Money,
+        from: Option<String>,
+        until: Option<String>,
+    },
     Stock(i32),
     Year(i32),
     Hidden(bool),
+    /// With no values, it is cleared.
     Attribute(String, Vec<String>),
+    Cleared(Clearable),
+}
+
+/// A field of a product that can be left with no value.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Clearable {
+    /// Its classes.
+    Category,
+    /// Its price, and any sale.
+    Price,
+    /// Its sale, which leaves the regular price.
+    SalePrice,
+    /// Its stock, which is then not tracked and never runs out.
+    Stock,
+    /// Its year.
+    Year,
 }
 
 /// Whether one thing needs another.
@@ -59,18 +86,28 @@ impl Edit {
             Self::Publish { attribute, .. } => format!("publish {}", iri::attribute(attribute)),
             Self::Product { id, field } => {
                 let field = match field {
-                    Field::Created => "created",
+                    Field::Created | Field::Deleted => "created",
                     Field::Name(_) => "name",
-                    Field::Categories(_) => "categories",
-                    Field::Price(_) => "price",
-                    Field::Stock(_) => "stock",
-                    Field::Year(_) => "year",
+                    Field::Categories(_) | Field::Cleared(Clearable::Category) => "categories",
+                    Field::Price(_) | Field::Cleared(Clearable::Price) => "price",
+                    Field::Sale { .. } | Field::Cleared(Clearable::SalePrice) => "sale",
+                    Field::Stock(_) | Field::Cleared(Clearable::Stock) => "stock",
+                    Field::Year(_) | Field::Cleared(Clearable::Year) => "year",
                     Field::Hidden(_) => "hidden",
                     Field::Attribute(name, _) => &iri::attribute(name),
                 };
                 format!("product {id:?} {field}")
             }
         }
+    }
+
+    /// The key of another edit that this one makes void: a new price ends a sale.
+    pub fn also_voids(&self) -> Option<String> {
+        let Self::Product { id, field: Field::Price(_) | Field::Cleared(Clearable::Price) } = self
+        else {
+            return None;
+        };
+        Some(Self::Product { id: id.clone(), field: Field::Cleared(Clearable::SalePrice) }.key())
     }
 
     /// Adds the triples that a table would give for the same change.
@@ -119,6 +156,31 @@ impl Edit {
             }
             Self::Product { field, .. } => match field {
                 Field::Created => say(rdf::TYPE, terms.iri(schema::PRODUCT)),
+                Field::Deleted => {
+                    say(rdf::TYPE, terms.iri(schema::PRODUCT));
+                    say(gw::DELETED, terms.typed("true", xsd::BOOLEAN));
+                }
+                Field::Sale { price, from, until } => {
+                    // So that it takes no end of its period from a file's sale.
+                    say(gw::LACKS, terms.iri(gw::SALE_PRICE));
+                    say(gw::SALE_PRICE, terms.typed(&price.to_string(), xsd::DECIMAL));
+                    for (end, moment) in [(gw::SALE_FROM, from), (gw::SALE_UNTIL, until)] {
+                        moment.iter().for_each(|moment| say(end, terms.string(moment)));
+                    }
+                }
+                Field::Cleared(field) => {
+                    let property = match field {
+                        Clearable::Category => rdf::TYPE,
+                        Clearable::Price => schema::PRICE,
+                        Clearable::SalePrice => gw::SALE_PRICE,
+                        Clearable::Stock => schema::INVENTORY_LEVEL,
+                        Clearable::Year => gw::YEAR,
+                    };
+                    say(gw::LACKS, terms.iri(property));
+                }
+                Field::Attribute(name, values) if values.is_empty() => {
+                    say(gw::LACKS, terms.iri(&iri::attribute(name)));
+                }
                 Field::Name(name) => say(schema::NAME, terms.string(name)),
                 Field::Categories(cells) => {
                     for cell in cells {

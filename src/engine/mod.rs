@@ -48,7 +48,9 @@ pub use simulate::{SimulateRequest, Simulation};
 pub use suggest::{SuggestRequest, Suggestion, Suggestions};
 pub use validate::ValidateRequest;
 pub use weighting::Weighting;
-pub use write::{NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written};
+pub use write::{
+    BatchWrite, BatchWritten, NeedWrite, OrderItem, OrderWrite, ProductWrite, RuleWrite, Written,
+};
 
 use crate::data::columns::part::Damaged;
 use crate::engine::view::{Snapshot, View};

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::database::Value::{Bytes, Integer, Text};
 use super::database::{Access, Database};
-use super::schema::{self, EDITS, POSTED_ORDERS};
+use super::schema::{self, POSTED_ORDERS};
 use super::{
     Contents, Entry, FORMAT, Head, Record, Sales, SourceInfo, Sources, Stamp, StoreError, codec,
 };
@@ -170,17 +170,7 @@ fn from_format_1(database: &mut (dyn Database + 'static)) -> Result<(), StoreErr
 
     contents.edits = record.edits(0..=old.head.version)?;
     record.database.batch("DELETE FROM edits")?;
-    record.database.insert(&EDITS, &mut |write| {
-        contents.edits.iter().try_for_each(|((version, number), edit)| {
-            let body = serde_json::to_string(edit).expect("plain data serialises");
-            write(&[
-                Integer(*version),
-                Integer(*number),
-                Text(&codec::key(&edit.key())),
-                Text(&body),
-            ])
-        })
-    })?;
+    record.insert_edits(contents.edits.iter().map(|(id, edit)| (*id, edit)))?;
     note_overrides(&mut record, &mut contents, &versions)?;
     record.set_sources(&contents.sources)?;
     record.set_head(old.head)

@@ -53,7 +53,10 @@ impl Record<'_> {
         let (sources, posted) = (self.sources()?, self.posted(0..=version)?);
         let (mut edits, mut seen) = (self.edits(0..=version)?, FxHashSet::default());
         edits.reverse();
-        edits.retain(|edit| seen.insert(edit.1.key()));
+        edits.retain(|(_, edit)| {
+            seen.extend(edit.also_voids());
+            seen.insert(edit.key())
+        });
         edits.reverse();
         let mut contents = Contents { sources, edits, posted, ..Contents::default() };
         for entry in contents.sources.0.iter().filter(|entry| entry.sales_chunks > 0) {

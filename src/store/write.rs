@@ -1,8 +1,8 @@
 //! Changing the record. Each public method is one commit, inside [`Store::write`](super::Store::write).
 
 use super::database::Value::{Bytes, Integer, Text};
-use super::schema::{CHUNKS, SALES, SOURCES};
-use super::{Head, Record, Sales, Sources, StoreError, codec};
+use super::schema::{CHUNKS, EDITS, SALES, SOURCES};
+use super::{EditId, Entry, Head, Record, Sales, Sources, StoreError, codec};
 use crate::data::edit::Edit;
 use crate::data::source::Orders;
 
@@ -72,11 +72,7 @@ impl Record<'_> {
     }
 
     /// Replaces a source's orders and customers, and brings its entry's counts up to date.
-    pub(super) fn put_sales(
-        &mut self,
-        entry: &mut super::Entry,
-        sales: &Sales,
-    ) -> Result<(), StoreError> {
+    pub(super) fn put_sales(&mut self, entry: &mut Entry, sales: &Sales) -> Result<(), StoreError> {
         self.delete_chunks(entry.name(), &[SALES.name])?;
         let (key, mut count) = (codec::key(entry.name()), 0);
         self.database.insert(&SALES, &mut |write| {
@@ -97,17 +93,26 @@ impl Record<'_> {
         self.end_checkpoint(self.head.restamped(true))
     }
 
+    pub(super) fn insert_edits<'a>(
+        &mut self,
+        mut edits: impl Iterator<Item = (EditId, &'a Edit)>,
+    ) -> Result<(), StoreError> {
+        self.database.insert(&EDITS, &mut |write| {
+            edits.try_for_each(|((version, number), edit)| {
+                let body = serde_json::to_string(edit).expect("plain data serialises");
+                let key = codec::key(&edit.key());
+                write(&[Integer(version), Integer(number), Text(&key), Text(&body)])
+            })
+        })
+    }
+
     /// A live write to the catalogue.
     pub fn edit(&mut self, edits: &[Edit]) -> Result<(), StoreError> {
         let version = self.head.version + 1;
-        for (number, edit) in (0..).zip(edits) {
-            let body = serde_json::to_string(edit).expect("plain data serialises");
-            let key = codec::key(&edit.key());
-            self.database.execute(
-                "INSERT INTO edits (version, number, key, body) VALUES ($1, $2, $3, $4)",
-                &[Integer(version), Integer(number), Text(&key), Text(&body)],
-            )?;
+        if edits.is_empty() {
+            return Ok(());
         }
+        self.insert_edits((0..).map(|number| (version, number)).zip(edits))?;
         self.set_head(Head { version, ..self.head })
     }
 

@@ -5,6 +5,7 @@ mod faults;
 mod formats;
 mod model;
 mod reloads;
+mod writes;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -258,20 +259,35 @@ fn live_writes_equal_their_checkpoint(shop: &Scratch) {
                 offered
             ])
         };
-        engine.product_ids().unwrap().iter().map(describe).collect::<Vec<_>>()
+        let info = engine.info().unwrap();
+        (
+            info.products,
+            info.needs,
+            Vec::from_iter(engine.product_ids().unwrap().iter().map(describe)),
+        )
     };
-    for round in 0..12 {
-        for _ in 0..4 {
+    for round in 0..40 {
+        for _ in 0..3 {
             let id = *["B1", "N1", "N3", "K1", "new 1", "new/2"].choose(&mut random).unwrap();
             let pair: Vec<_> =
                 classes.sample(&mut random, 2).map(|class| class.to_string()).collect();
-            let product = match random.random_range(0..5) {
+            let product = match random.random_range(0..10) {
                 0 => json!({ "stock": random.random_range(0..2) }),
                 1 => {
                     json!({ "price": random.random_range(1..9), "name": format!("Thing {round}") })
                 }
                 2 => json!({ "category": pair[0] }),
                 3 => json!({ "attributes": { "brand": pair[0], "size": round } }),
+                4 => json!({ "sale_price": 0.5 }),
+                5 => {
+                    let field = ["category", "price", "sale_price", "stock"].choose(&mut random);
+                    json!({ "clear": [field] })
+                }
+                6 => json!({ "attributes": { "brand": null } }),
+                7 if engine.knows(id).unwrap() => {
+                    engine.delete_product(id).unwrap();
+                    continue;
+                }
                 _ => {
                     let state =
                         *[NeedState::Required, NeedState::Removed].choose(&mut random).unwrap();

@@ -246,8 +246,8 @@ impl Catalogue {
         prefer: Prefer,
         exists: impl Fn(Node) -> bool,
     ) -> Vec<Node> {
-        let text = text.trim();
-        let terms = &self.graph.terms;
+        let (text, terms) = (text.trim(), &self.graph.terms);
+        let exists = |node| !self.is_deleted(node) && exists(node);
         let by_iri = |iri: &str| self.node_of(terms.find_iri(iri)?).filter(|&node| exists(node));
         if let Some(node) = text.contains(':').then(|| by_iri(text)).flatten() {
             return vec![node];
@@ -340,6 +340,15 @@ impl Catalogue {
 
     /// The product or variant with exactly this id.
     pub fn product_with_id(&self, id: &str) -> Option<Node> {
+        self.product_or_deleted(id).filter(|&node| !self.is_deleted(node))
+    }
+
+    pub fn is_deleted(&self, node: Node) -> bool {
+        self.row(node).flags.has(Flags::DELETED)
+    }
+
+    /// As [`Catalogue::product_with_id`], also if it has been deleted.
+    pub fn product_or_deleted(&self, id: &str) -> Option<Node> {
         let matches = self.names.matches(&self.graph.terms, &self.overlay.keys, id).into_iter();
         let mut exact =
             matches.filter(|found| found.0 == (KeyForm::Id, false)).map(|found| found.1);
@@ -387,7 +396,8 @@ impl Catalogue {
             .filter_map(|key| {
                 let held = fold(&key_text(&self.graph.terms, key.term, key.form()));
                 let is_match = wanted.split(' ').all(|word| held.contains(word));
-                is_match.then(|| (!held.starts_with(&wanted), held.len(), self.group(key.node)))
+                (is_match && !self.is_deleted(key.node))
+                    .then(|| (!held.starts_with(&wanted), held.len(), self.group(key.node)))
             })
             .collect();
         found.par_sort_unstable();

@@ -41,6 +41,8 @@ impl Flags {
     pub const UNLISTED: Self = Self(32);
     /// It, or one of its variants, has a sale with a period.
     pub const DATED_SALE: Self = Self(64);
+    /// No name finds it, and no count has it. It is hidden and unlisted too.
+    pub const DELETED: Self = Self(128);
 
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
@@ -137,6 +139,12 @@ impl Row {
         ![Flags::SOLD_OUT, Flags::HIDDEN, Flags::UNLISTED]
             .into_iter()
             .any(|flag| self.flags.has(flag))
+    }
+
+    pub fn delete(&mut self) {
+        for flag in [Flags::DELETED, Flags::HIDDEN, Flags::UNLISTED] {
+            self.flags.set(flag, true);
+        }
     }
 
     /// Takes a product's stock, availability and price from its variants.

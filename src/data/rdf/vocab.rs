@@ -44,7 +44,8 @@ namespace!(pub schema "https://schema.org/" {
 
 namespace!(pub gw "urn:goeswith:vocab#" {
     NEEDS "needs", OPTIONALLY_NEEDS "optionallyNeeds", DOES_NOT_NEED "doesNotNeed",
-    UNSPSC "unspsc", YEAR "year", HIDDEN "hidden", ALIAS "alias", OFFERED "offered",
+    UNSPSC "unspsc", YEAR "year", HIDDEN "hidden", DELETED "deleted", LACKS "lacks",
+    ALIAS "alias", OFFERED "offered",
     PRODUCT_CLASS "ProductClass", DEGREE "degree", STANDS_FOR "standsFor",
     NEED "Need", FROM "from", TO "to", QUANTITY "quantity", MET_BY "metBy",
     RULE "Rule", CLASS "class", ATTRIBUTE "attribute", TEST "test", OTHER_CLASS "otherClass",

@@ -91,6 +91,7 @@ impl Changes {
             change,
             fields,
         };
+        let is_counted = |of: &Catalogue, node| of.kind(node) == kind && !of.is_deleted(node);
         let is_listed =
             |catalogue: &Catalogue, node| !catalogue.row(node).flags.has(Flags::UNLISTED);
         let compare = |node: Node| {
@@ -98,7 +99,7 @@ impl Changes {
             let before = term.and_then(|term| old.node_of(term));
             let before = before
                 .or_else(|| old.product_with_id(&new.id(node)))
-                .filter(|&before| old.kind(before) == kind);
+                .filter(|&before| is_counted(old, before));
             let (change, fields) = match before {
                 None => (ChangeKind::Added, Vec::new()),
                 Some(before) if is_listed(old, before) && !is_listed(new, node) => {
@@ -110,13 +111,13 @@ impl Changes {
             (before, (!is_same).then(|| Box::new(name(new, node, change, fields))))
         };
         let nodes = (0..new.len() as u32).into_par_iter().map(Node);
-        let compared: Vec<_> = nodes.filter(|&node| new.kind(node) == kind).map(compare).collect();
+        let compared: Vec<_> = nodes.filter(|&node| is_counted(new, node)).map(compare).collect();
         let (mut is_kept, mut changes) = (vec![false; old.len()], Vec::new());
         for (before, change) in compared {
             before.into_iter().for_each(|before| is_kept[before.index()] = true);
             changes.extend(change.map(|change| *change));
         }
-        let gone = old.nodes().filter(|&node| old.kind(node) == kind && !is_kept[node.index()]);
+        let gone = old.nodes().filter(|&node| is_counted(old, node) && !is_kept[node.index()]);
         changes.extend(gone.map(|node| name(old, node, ChangeKind::Removed, Vec::new())));
         changes.par_sort_unstable_by(|a, b| (a.change, &a.id).cmp(&(b.change, &b.id)));
         let [added, changed, removed] =

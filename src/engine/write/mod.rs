@@ -1,5 +1,6 @@
 //! Live writes. Each is durable when it returns, and the catalogue's count in the next answer.
 
+mod batch;
 mod links;
 mod order;
 mod product;
@@ -7,6 +8,7 @@ mod publish;
 
 use serde::Serialize;
 
+pub use batch::{BatchWrite, BatchWritten};
 pub use links::{NeedWrite, RuleWrite};
 pub(super) use order::parse_time;
 pub use order::{OrderItem, OrderWrite};

@@ -5,9 +5,11 @@ use serde::Deserialize;
 use super::{Engine, Error, Written, checked_id, checked_price, invalid};
 use crate::data::customer::customer_id;
 use crate::data::field::FieldError;
+use crate::data::history::History;
 use crate::data::money::Money;
 use crate::data::source::{Line, Order, OrderedProduct, Orders};
 use crate::data::wire;
+use crate::store::{Record, StoreError};
 
 /// One order.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -41,7 +43,7 @@ pub struct OrderItem {
 }
 
 impl OrderWrite {
-    fn checked(&self) -> Result<Orders, FieldError> {
+    pub(super) fn checked(&self, history: &History) -> Result<Orders, FieldError> {
         if self.items.is_empty() {
             return Err(invalid("items", "an order needs at least one"));
         }
@@ -60,14 +62,16 @@ impl OrderWrite {
             });
             lines.push(Line { product, quantity, price });
         }
-        let customer = self.customer_id.as_deref().filter(|id| !id.trim().is_empty());
+        let given = self.customer_id.as_deref().filter(|id| !id.trim().is_empty());
+        let given = given.map(|id| checked_id("customer_id", id)).transpose()?;
+        let customer = given.and_then(|id| match history.find_customer(id) {
+            Some(known) => Some(history.customer_name(known).into()),
+            // As in a file, 0 is every guest unless the shop has such a customer.
+            None => customer_id(id).filter(|id| id != "0").map(String::from),
+        });
         let order = Order {
             id: checked_id("order_id", &self.order_id)?.into(),
-            customer: customer
-                .map(|id| checked_id("customer_id", id))
-                .transpose()?
-                .and_then(customer_id)
-                .map(String::from),
+            customer,
             time: Some(
                 self.date
                     .as_deref()
@@ -80,6 +84,19 @@ impl OrderWrite {
     }
 }
 
+/// Stores a checked order, and tells whether it is new. One that a file has is kept all the same,
+/// since the file may be unloaded.
+pub(super) fn post(
+    record: &mut Record,
+    history: &History,
+    mut posted: Orders,
+) -> Result<bool, StoreError> {
+    let order = &mut posted.orders[0];
+    order.customer.iter_mut().for_each(|id| record.secret.seal(id));
+    let is_new = !history.has_order(order);
+    Ok(record.post_order(&posted)? && is_new)
+}
+
 pub fn parse_time(field: &'static str, text: &str) -> Result<jiff::Timestamp, FieldError> {
     let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
     text.parse().or_else(in_utc).map_err(|_| {
@@ -90,20 +107,12 @@ pub fn parse_time(field: &'static str, text: &str) -> Result<jiff::Timestamp, Fi
 impl Engine {
     /// Stores an order. It reaches the statistics at the next [`Engine::checkpoint`].
     pub fn add_order(&self, order: &OrderWrite) -> Result<Written, Error> {
-        let (stored, checked) = (self.stored()?, order.checked()?);
+        let stored = self.stored()?;
         let written = self.read(|view| {
-            let history = view.history();
-            let known = order.customer_id.as_deref().and_then(|id| history.find_customer(id));
-            let mut posted = checked.clone();
-            // As in a file, 0 is every guest unless the shop has such a customer.
-            let given = posted.orders[0].customer.take().filter(|id| id != "0");
-            let customer = known.map(|known| history.customer_name(known).into()).or(given);
+            let order = order.checked(view.history())?;
             Ok(stored.write(|record| {
-                record.secret.assign(&mut posted.orders[0], customer);
-                // One that a file has is kept all the same, since the file may be unloaded.
-                let is_new = !history.has_order(&posted.orders[0]);
-                let is_posted = record.post_order(&posted)?;
-                Ok(Written { stored: is_posted && is_new, version: record.head.version })
+                let stored = post(record, view.history(), order)?;
+                Ok(Written { stored, version: record.head.version })
             })?)
         })?;
         self.show_writes()?;

@@ -6,12 +6,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Engine, Error, Written, checked_id, checked_price, invalid, lasting_name};
-use crate::data::catalogue::{Catalogue, Flags, Prefer};
-use crate::data::edit::{Edit, Field, NeedState};
-use crate::data::field::FieldError;
+use crate::data::catalogue::{Catalogue, Flags, LookupError, Node, Prefer};
+use crate::data::edit::{Clearable, Edit, Field, NeedState};
+use crate::data::field::{FieldError, FieldProblem};
 use crate::data::money::Money;
 use crate::data::rdf::iri;
 use crate::data::wire;
+use crate::ingest::import::Moment;
 
 /// A new product, or changes to one. What is left out stays as it is.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -27,8 +28,14 @@ pub struct ProductWrite {
     /// Its classes, each a class id, a UNSPSC code or a path with `>`. One may stand alone.
     #[serde(alias = "categories", alias = "classes", deserialize_with = "wire::optional_ids")]
     pub category: Option<Vec<String>>,
-    /// Its price.
+    /// Its regular price. It ends any sale that is not given with it.
     pub price: Option<Money>,
+    /// A price that holds in place of that, from `sale_from` until `sale_until`.
+    pub sale_price: Option<Money>,
+    /// When the sale starts, such as `2027-01-31` or `2027-01-31T09:30:00Z`; at once, unless given.
+    pub sale_from: Option<String>,
+    /// When it ends, or its last day; never, unless given.
+    pub sale_until: Option<String>,
     /// How many are in stock; at 0 it is not recommended.
     pub stock: Option<i32>,
     /// Its year of production.
@@ -38,25 +45,29 @@ pub struct ProductWrite {
     /// Classes and products that it needs, beside those that it already does.
     #[serde(alias = "needs", deserialize_with = "wire::ids")]
     pub need: Vec<String>,
-    /// Attributes to set, each to a value or a list of values.
+    /// Attributes to set, each to a value or a list of values, or to `null` to clear it.
     pub attributes: BTreeMap<String, Value>,
+    /// Fields to leave with no value.
+    pub clear: Vec<Clearable>,
 }
 
 impl ProductWrite {
     fn fields(&self) -> Result<Vec<Field>, FieldError> {
-        let mut fields = Vec::from_iter(self.name.clone().map(Field::Name));
+        let mut fields = Vec::from_iter(self.clear.iter().copied().map(Field::Cleared));
+        fields.extend(self.name.clone().map(Field::Name));
         if let Some(cells) = &self.category {
             let cells = cells.iter().map(|cell| checked_id("category", cell).map(String::from));
             let cells: Vec<_> = cells.collect::<Result<_, _>>()?;
             if cells.is_empty() {
                 return Err(invalid(
                     "category",
-                    "the list is empty; name a class, or leave it out",
+                    "the list is empty; name a class, or give `clear=category`",
                 ));
             }
             fields.push(Field::Categories(cells));
         }
         fields.extend(checked_price("price", self.price)?.map(Field::Price));
+        fields.extend(self.sale()?);
         fields.extend(self.stock.map(Field::Stock));
         fields.extend(self.year.map(Field::Year));
         fields.extend(self.hidden.map(Field::Hidden));
@@ -72,14 +83,61 @@ impl ProductWrite {
                 Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
                 _ => Err(refusal()),
             };
-            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let values = match value {
+                Value::Null => &[],
+                Value::Array(values) => &values[..],
+                value => std::slice::from_ref(value),
+            };
             let values: Vec<_> = values.iter().map(text).collect::<Result<_, _>>()?;
-            if values.is_empty() {
-                return Err(refusal());
-            }
             fields.push(Field::Attribute(checked_id("attributes", name)?.into(), values));
         }
         Ok(fields)
+    }
+
+    fn sale(&self) -> Result<Option<Field>, FieldError> {
+        let (from, until) = (self.sale_from.clone(), self.sale_until.clone());
+        let Some(price) = checked_price("sale_price", self.sale_price)? else {
+            let lacking = FieldProblem::RequiredBy("a sale's period".into()).of("sale_price");
+            return from.or(until).map_or(Ok(None), |_| Err(lacking));
+        };
+        let moment = |field, text: &Option<String>, end: fn(Moment) -> Moment| {
+            let cause = |text| format!("{text:?} is not a date; write it like 2027-01-31");
+            let read = |text: &String| Moment::parse(text.trim()).and_then(|it| end(it).sure());
+            text.as_ref()
+                .map(|text| read(text).ok_or_else(|| invalid(field, cause(text))))
+                .transpose()
+        };
+        let ends =
+            moment("sale_from", &from, |it| it)?.zip(moment("sale_until", &until, Moment::ending)?);
+        if ends.is_some_and(|(from, until)| until <= from) {
+            return Err(invalid("sale_until", "it must come after `sale_from`"));
+        }
+        Ok(Some(Field::Sale { price, from, until }))
+    }
+
+    /// The edits that write it under this id.
+    pub(super) fn edits(&self, catalogue: &Catalogue, id: &str) -> Result<Vec<Edit>, Error> {
+        let id = checked_id("id", id)?;
+        if self.id.as_deref().is_some_and(|given| given.trim() != id) {
+            let cause = format!("it differs from {id:?}; a product's id cannot change");
+            return Err(invalid("id", cause).into());
+        }
+        let held = catalogue.product_with_id(id);
+        let is_dated = self.sale_from.is_some() || self.sale_until.is_some();
+        if is_dated && self.price.or_else(|| catalogue.price(held?)).is_none() {
+            return Err(FieldProblem::RequiredBy("a sale with a period".into()).of("price").into());
+        }
+        let edits = product_edits(catalogue, id, &self.fields()?)?;
+        let from = held.map_or_else(
+            || iri::mint(iri::PRODUCT, id),
+            |node| lasting_name(catalogue, catalogue.group(node)),
+        );
+        let need = |name: &String| {
+            let to = catalogue.group(catalogue.find_either(name, Prefer::Class)?);
+            let (from, to) = (from.clone(), lasting_name(catalogue, to));
+            Ok(Edit::Need { from, to, state: NeedState::Required })
+        };
+        edits.into_iter().map(Ok).chain(self.need.iter().map(need)).collect()
     }
 }
 
@@ -97,13 +155,21 @@ fn product_edits(catalogue: &Catalogue, id: &str, fields: &[Field]) -> Result<Ve
     }
     let variants = held.map_or(&[][..], |held| catalogue.variants(held));
     for field in fields {
+        let is_of_variant = matches!(field, Field::Stock(_) | Field::Price(_) | Field::Sale { .. });
+        let is_clearing = matches!(field, Field::Cleared(_))
+            || matches!(field, Field::Attribute(_, values) if values.is_empty());
         match (field, variants) {
-            (Field::Stock(..=0), [_, ..]) | (Field::Stock(_) | Field::Price(_), [_]) => {
+            // A product has what any of its variants has.
+            _ if is_clearing => {
+                let ids = variants.iter().map(|&variant| catalogue.id(variant)).chain([id.into()]);
+                edits.extend(ids.map(|id| edit(&id, field.clone())));
+            }
+            (Field::Stock(..=0), [_, ..]) | (_, [_]) if is_of_variant => {
                 edits.extend(
                     variants.iter().map(|&variant| edit(&catalogue.id(variant), field.clone())),
                 );
             }
-            (Field::Stock(_) | Field::Price(_), [first, ..]) => {
+            (_, [first, ..]) if is_of_variant => {
                 let example = catalogue.id(*first);
                 return Err(invalid("id", format!(
                     "{id:?} takes its price and stock from its variants; write to each, such as {example:?}"
@@ -115,34 +181,27 @@ fn product_edits(catalogue: &Catalogue, id: &str, fields: &[Field]) -> Result<Ve
     Ok(edits)
 }
 
+/// The edit that deletes the product or variant of this id. A product goes when all its
+/// variants are among the `deleted`.
+pub(super) fn deletion(catalogue: &Catalogue, id: &str, deleted: &[&str]) -> Result<Edit, Error> {
+    let unknown = || LookupError::unknown("product", id, std::iter::empty());
+    let node = catalogue.product_with_id(id.trim()).ok_or_else(unknown)?;
+    let group = catalogue.group(node);
+    let is_deleted = |&variant: &Node| deleted.iter().any(|id| id.trim() == catalogue.id(variant));
+    let node = if catalogue.variants(group).iter().all(is_deleted) { group } else { node };
+    Ok(Edit::Product { id: catalogue.id(node).into(), field: Field::Deleted })
+}
+
 impl Engine {
     /// Adds a product, or changes the given fields of one. A field holds until a file changes it.
     pub fn put_product(&self, id: &str, product: &ProductWrite) -> Result<Written, Error> {
-        let id = checked_id("id", id)?;
-        if product.id.as_deref().is_some_and(|given| given.trim() != id) {
-            return Err(invalid(
-                "id",
-                format!("it differs from {id:?}; a product's id cannot change"),
-            )
-            .into());
-        }
-        let fields = product.fields()?;
-        self.edit(|catalogue| {
-            let held = catalogue.product_with_id(id);
-            let from = held.map_or_else(
-                || iri::mint(iri::PRODUCT, id),
-                |node| lasting_name(catalogue, catalogue.group(node)),
-            );
-            let need = |name: &String| {
-                let to = lasting_name(
-                    catalogue,
-                    catalogue.group(catalogue.find_either(name, Prefer::Class)?),
-                );
-                Ok(Edit::Need { from: from.clone(), to, state: NeedState::Required })
-            };
-            let edits = product_edits(catalogue, id, &fields)?;
-            edits.into_iter().map(Ok).chain(product.need.iter().map(need)).collect()
-        })
+        self.edit(|catalogue| product.edits(catalogue, id))
+    }
+
+    /// Deletes a product with its variants, or one variant. Old orders keep it, and it stays
+    /// deleted while its file goes on listing it.
+    pub fn delete_product(&self, id: &str) -> Result<Written, Error> {
+        self.edit(|catalogue| Ok(vec![deletion(catalogue, id, &[id])?]))
     }
 
     /// Sets the stock of a product or variant that the catalogue has.

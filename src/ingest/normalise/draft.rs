@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::currencies::Currencies;
 use crate::data::catalogue::{
-    AnchoredRule, Attribute, Catalogue, Counts, Fact, Key, KeyForm, Kind, MerchantRule, Names,
-    Node, Overlay, Prefer, Prices, Row, Sale, attribute_key,
+    AnchoredRule, Attribute, Catalogue, Counts, Fact, Flags, Key, KeyForm, Kind, MerchantRule,
+    Names, Node, Overlay, Prefer, Prices, Row, Sale, attribute_key,
 };
 use crate::data::columns::{Json, Lists};
 use crate::data::rdf::{Graph, TermId, Triple};
@@ -196,12 +196,15 @@ impl Draft {
         let needs = lists(&self.needs);
         let facts = self.facts.iter().map(|&(node, fact)| (node.index(), fact));
         let of_kind = |kind| nodes().filter(move |node| rows[node.index()].kind() == kind);
+        let count_of = |kind| {
+            of_kind(kind).filter(|node| !rows[node.index()].flags.has(Flags::DELETED)).count()
+        };
         Catalogue {
             counts: Json(Counts {
                 triples,
-                classes: of_kind(Kind::Class).count(),
-                products: of_kind(Kind::Product).count(),
-                variants: of_kind(Kind::Variant).count(),
+                classes: count_of(Kind::Class),
+                products: count_of(Kind::Product),
+                variants: count_of(Kind::Variant),
                 needs: needs.values().len(),
             }),
             products: of_kind(Kind::Product).collect(),

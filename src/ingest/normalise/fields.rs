@@ -9,6 +9,7 @@ use super::draft::Draft;
 use super::offer::{Latest, Offer};
 use super::outline::Roles;
 use super::privacy::Origin;
+use super::retractions::Cleared;
 use super::roles::Role;
 use super::values::{self, Availability};
 use crate::data::catalogue::{Attribute, Fact, Flags, KeyForm, Node, attribute_key};
@@ -76,6 +77,8 @@ pub struct ProductReader<'a> {
     attributes: FxHashMap<(TermId, usize), Attribute>,
     /// Which sources gave values to which attributes, and by which property.
     pub origins: FxHashSet<Origin>,
+    /// The products whose classes are cleared.
+    pub unclassified: FxHashSet<Node>,
     /// The literal that stands for an individual as a value.
     wordings: FxHashMap<TermId, Option<TermId>>,
     positions: Vec<u32>,
@@ -93,13 +96,15 @@ impl<'a> ProductReader<'a> {
         for &(offer, good) in goods.iter().filter(|(offer, _)| counts[offer] == 1) {
             offers.entry(good).or_default().push(offer);
         }
-        let (attributes, origins, wordings) = Default::default();
-        Self { roles, offers, attributes, origins, wordings, positions: Vec::new() }
+        let (attributes, origins, unclassified, wordings) = Default::default();
+        Self { roles, offers, attributes, origins, unclassified, wordings, positions: Vec::new() }
     }
 
     pub fn read(&mut self, draft: &mut Draft, node: Node) {
         let mut positions = std::mem::take(&mut self.positions);
         draft.positions(node, &mut positions);
+        let cleared = Cleared::take(draft, self.roles, &mut positions);
+        self.unclassified.extend(cleared.has(Role::Type).then_some(node));
         drop_superseded(draft, self.roles, &mut positions);
         name(draft, self.roles, node, &positions, false);
         let mut offers = self.offers.remove(&draft.rows[node.index()].term).unwrap_or_default();
@@ -114,6 +119,10 @@ impl<'a> ProductReader<'a> {
             match self.roles.of(graph, predicate) {
                 Role::Year => year.offer(source, 0, values::year(graph, object)),
                 Role::Hidden => hidden.offer(source, 0, Some(values::is_true(graph, object))),
+                Role::Deleted => {
+                    let is_deleted = values::is_true(graph, object);
+                    draft.rows[node.index()].flags.set(Flags::DELETED, is_deleted);
+                }
                 Role::Offers => {
                     // An aggregate offer may list the offers it sums up.
                     let is_offer =
@@ -125,12 +134,12 @@ impl<'a> ProductReader<'a> {
                 Role::Attribute => self.read_attribute(draft, node, (predicate, source), object),
                 Role::Property => {
                     let origin = |attribute| Origin { attribute, property: predicate, source };
-                    self.origins.extend(read_property(draft, node, object).map(origin));
+                    self.origins.extend(read_property(draft, node, object, &cleared).map(origin));
                 }
                 role => offer.read(graph, role, object, source),
             }
         }
-        offer.adopt_best(&draft.graph, self.roles, &offers);
+        offer.adopt_best(&draft.graph, self.roles, &offers, &cleared);
         let row = &mut draft.rows[node.index()];
         draft.sales.extend(offer.fill(row).map(|sale| (node, sale)));
         row.currency = offer.currency(&draft.graph).map_or(0, |name| draft.currencies.number(name));
@@ -164,11 +173,16 @@ impl<'a> ProductReader<'a> {
     }
 }
 
-fn read_property(draft: &mut Draft, node: Node, property: TermId) -> Option<Attribute> {
+fn read_property(
+    draft: &mut Draft,
+    node: Node,
+    property: TermId,
+    cleared: &Cleared,
+) -> Option<Attribute> {
     let name = values::field(&draft.graph, property, &["name", "propertyid"])?;
     let value = values::quantity(&draft.graph, property)?;
     let name = draft.graph.terms.text(name).to_owned();
-    let attribute = draft.attribute(&name);
+    let attribute = (!cleared.has_attribute(&name)).then(|| draft.attribute(&name))?;
     draft.facts.push((node, Fact { attribute, value: draft.graph.terms.string(&value) }));
     Some(attribute)
 }

@@ -16,6 +16,7 @@ mod outline;
 mod overlay;
 mod privacy;
 mod products;
+mod retractions;
 mod roles;
 mod same_as;
 mod values;
@@ -58,6 +59,7 @@ pub fn catalogue(graph: Graph, ordered: &[OrderedProduct]) -> Catalogue {
     products::imply_prices(&mut draft);
     links::resolve_references(&mut draft);
     links::add_needs(&mut draft, &outline);
+    retractions::drop_deleted(&mut draft);
     links::add_merchant_rules(&mut draft, &outline);
     privacy::settle(&mut draft, &outline, &reader.origins);
     drop(reader);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::outline::Roles;
+use super::retractions::Cleared;
 use super::roles::Role;
 use super::values::{self, Availability};
 use crate::data::catalogue::{Flags, Row, Sale};
@@ -124,14 +125,27 @@ impl Offer {
 
     /// Takes over the cheapest offer that can be ordered, where the product says nothing itself.
     /// Only offers in the currency of the first are compared.
-    pub fn adopt_best(&mut self, graph: &Graph, roles: &Roles, offers: &[TermId]) {
+    pub fn adopt_best(
+        &mut self,
+        graph: &Graph,
+        roles: &Roles,
+        offers: &[TermId],
+        cleared: &Cleared,
+    ) {
         const RANK: u8 = 4;
         let read = |&term: &TermId| {
             let mut offer = Self::default();
             for &position in graph.positions(term) {
                 let Statement { predicate, object, .. } = graph.statement(position as usize);
                 let source = graph.source_of(position as usize);
-                offer.read(graph, roles.of(graph, predicate), object, source);
+                let role = roles.of(graph, predicate);
+                if !cleared.has(role) {
+                    offer.read(graph, role, object, source);
+                }
+            }
+            // A price with a period is a sale, whatever its property.
+            if cleared.has(Role::SalePrice) {
+                (offer.sale_price, offer.sale_from, offer.sale_until) = Default::default();
             }
             offer
         };

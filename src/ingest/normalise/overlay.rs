@@ -5,7 +5,7 @@ use crate::data::catalogue::{
     AnchoredRule, Attribute, Catalogue, Fact, Flags, Key, KeyForm, Kind, MerchantRule, Node,
     Prefer, Row,
 };
-use crate::data::edit::{Edit, Field, NeedState};
+use crate::data::edit::{Clearable, Edit, Field, NeedState};
 use crate::data::rdf::iri;
 use crate::data::rdf::vocab::gw;
 
@@ -77,9 +77,9 @@ fn create(catalogue: &mut Catalogue, id: &str) -> Node {
 }
 
 fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
-    let node = match catalogue.product_with_id(id) {
+    let node = match catalogue.product_or_deleted(id) {
         None if *field == Field::Created => create(catalogue, id),
-        found => found?,
+        found => found.filter(|&node| !catalogue.is_deleted(node))?,
     };
     let (mut row, group) = (catalogue.row(node), catalogue.group(node));
     match field {
@@ -95,7 +95,25 @@ fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
                 KeyForm::Name,
             ));
         }
-        Field::Price(price) => {
+        Field::Deleted => return delete(catalogue, node),
+        // Only a rebuild knows the price that a sale has reduced, and keeps the periods of sales.
+        Field::Sale { from: Some(_), .. }
+        | Field::Sale { until: Some(_), .. }
+        | Field::Cleared(Clearable::SalePrice) => return None,
+        Field::Cleared(_) if !catalogue.variants(group).is_empty() => return None,
+        Field::Cleared(Clearable::Category) => set_classes(catalogue, node, &[])?,
+        Field::Cleared(Clearable::Year) => row.set_year(None),
+        Field::Cleared(Clearable::Price) => {
+            row.set_price(None);
+            row.flags.set(Flags::DATED_SALE, false);
+        }
+        Field::Cleared(Clearable::Stock) => {
+            row.set_stock(None);
+            [Flags::SOLD_OUT, Flags::BACK_ORDER]
+                .into_iter()
+                .for_each(|it| row.flags.set(it, false));
+        }
+        Field::Price(price) | Field::Sale { price, .. } => {
             row.set_price(Some(*price));
             row.flags.set(Flags::DATED_SALE, false);
         }
@@ -121,6 +139,22 @@ fn set_field(catalogue: &mut Catalogue, id: &str, field: &Field) -> Option<()> {
     Some(())
 }
 
+/// Gives `None` for a variant, whose product only a rebuild can sum up again.
+fn delete(catalogue: &mut Catalogue, node: Node) -> Option<()> {
+    let variants = catalogue.variants(node).to_vec();
+    for &member in variants.iter().chain([&node]) {
+        let mut row = catalogue.row(member);
+        row.delete();
+        catalogue.overlay.rows.insert(member, row);
+    }
+    (catalogue.group(node) == node).then_some(())?;
+    catalogue.counts.0.products -= 1;
+    catalogue.counts.0.variants -= variants.len();
+    catalogue.counts.0.needs -= std::mem::take(catalogue.needs.row_mut(node.index())).len();
+    catalogue.optional_needs.row_mut(node.index()).clear();
+    set_classes(catalogue, node, &[])
+}
+
 fn set_classes(catalogue: &mut Catalogue, product: Node, cells: &[String]) -> Option<()> {
     let class = |cell: &String| {
         catalogue.try_find(cell, Prefer::Class).ok()?.filter(|&node| catalogue.is_class(node))
@@ -138,7 +172,11 @@ fn set_classes(catalogue: &mut Catalogue, product: Node, cells: &[String]) -> Op
 }
 
 fn set_attribute(catalogue: &mut Catalogue, product: Node, name: &str, values: &[String]) {
-    let attribute = catalogue.find_attribute(name).unwrap_or_else(|_| {
+    let known = catalogue.find_attribute(name);
+    if known.is_err() && values.is_empty() {
+        return;
+    }
+    let attribute = known.unwrap_or_else(|_| {
         // The merchant may have published it before any product had a value.
         let graph = &catalogue.graph;
         let property = graph.terms.find_iri(&iri::attribute(name));

@@ -38,6 +38,9 @@ pub fn add(draft: &mut Draft, outline: &Outline, reader: &mut ProductReader) {
             reader.read(draft, node);
         }
     }
+    if !reader.unclassified.is_empty() {
+        draft.parents.retain(|edge| !reader.unclassified.contains(&edge.0));
+    }
 }
 
 /// The classes whose instances are products, by node.

@@ -40,6 +40,9 @@ pub enum Role {
     Availability,
     Year,
     Hidden,
+    Deleted,
+    /// To a property whose values are taken back.
+    Lacks,
     VariantOf,
     HasVariant,
     /// From an item on sale to its make and model.
@@ -162,6 +165,8 @@ fn own_role(name: &str) -> Role {
         "saleFrom" => Role::SaleFrom,
         "saleUntil" => Role::SaleUntil,
         "hidden" => Role::Hidden,
+        "deleted" => Role::Deleted,
+        "lacks" => Role::Lacks,
         "alias" => Role::Alias,
         "pinned" => Role::Pinned,
         "pins" => Role::Placement(Some(Placement::Pin)),

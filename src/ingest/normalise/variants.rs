@@ -15,6 +15,7 @@ pub fn group(draft: &mut Draft, outline: &Outline) {
     let mut links: Vec<_> = (outline.variants.iter().chain(models))
         .filter_map(|&(variant, group)| Some((group, product(draft, variant)?)))
         .collect();
+    links.retain(|link| !draft.rows[link.1.index()].flags.has(Flags::DELETED));
     links.sort_unstable();
     links.dedup();
     if links.is_empty() {

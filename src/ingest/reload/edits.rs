@@ -25,6 +25,7 @@ enum Field {
     Stock,
     Year,
     Hidden,
+    Deleted,
     Rule,
     Attribute(String),
     Need(String),
@@ -58,6 +59,10 @@ pub fn overridden<Id: Copy + Ord + Sync>(
             _ if !new.contains_key(&mention) => false,
             Some(((_, overrides), old)) => {
                 overrides.binary_search(&id).is_ok() || old.get(target) != new.get(target)
+            }
+            // A product that a catalogue has dropped and now lists again is a new one.
+            None if target.1 == Field::Deleted => {
+                !before.is_empty() && new.contains_key(&(target.0.clone(), Field::Name))
             }
             None => new.contains_key(target),
         }
@@ -193,6 +198,10 @@ impl<'a> Reader<'a> {
             Role::Year => Field::Year,
             Role::Hidden => Field::Hidden,
             Role::Pinned | Role::Blocked | Role::Boost => Field::Rule,
+            Role::Deleted => Field::Deleted,
+            Role::Lacks if depth < MAX_DEPTH => {
+                return self.read(thing, &Statement { predicate: said.object, ..*said }, MAX_DEPTH);
+            }
             Role::Offers => return self.read_offer(thing, said.object, depth),
             Role::Needs { .. } | Role::DoesNotNeed => {
                 return self.read_need(thing, said.object, self.predicate(said), depth);

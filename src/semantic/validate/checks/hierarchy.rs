@@ -238,7 +238,9 @@ pub fn redundant_edges(findings: &mut Findings, edges: &[Edge]) {
 
 pub fn unclassified(findings: &mut Findings) {
     let catalogue = findings.catalogue;
-    for product in catalogue.products().filter(|&product| catalogue.parents(product).is_empty()) {
+    let is_unclassified =
+        |&it: &Node| catalogue.parents(it).is_empty() && !catalogue.is_deleted(it);
+    for product in catalogue.products().filter(is_unclassified) {
         let is_ordered = catalogue.row(product).flags.has(Flags::FROM_ORDERS);
         let problem =
             if is_ordered { "is known only from orders, and has no class" } else { "has no class" };

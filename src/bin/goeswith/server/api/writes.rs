@@ -45,6 +45,14 @@ pub fn add(routes: &mut Routes) {
         |engine, id, product| engine.put_product(id, &product),
     );
     routes.json(
+        write(Method::DELETE, "/v1/products/{id}", "Delete a product or a variant"),
+        |engine, id, Nothing {}| engine.delete_product(id),
+    );
+    routes.json(
+        write(Method::POST, "/v1/batch", "Write products, deletions and orders, all or none"),
+        |engine, _, batch| engine.write_batch(&batch),
+    );
+    routes.json(
         write(Method::PUT, "/v1/products/{id}/stock", "Set the stock"),
         |engine, id, StockWrite { stock }| engine.set_stock(id, stock),
     );
