@@ -31,13 +31,15 @@ mod semantic;
 mod store;
 
 pub use algorithms::cluster::{Chart, ClusterError, ClusterIndex, KRange, Linkage, Method};
+pub use algorithms::content::Starter;
 pub use algorithms::degree::{DegreeError, spell as spell_score};
 pub use algorithms::encode::Trait;
 pub use algorithms::evaluate::{Estimate, Task};
 pub use algorithms::filter::{FilterError, Filters};
+pub use algorithms::reason::{Because, Comparison, FieldValue};
 pub use algorithms::recommend::Strategy;
-pub use algorithms::suggest::{Grounds, OrderEvidence, Starter};
-pub use data::catalogue::{Kind, LookupError, Treatment};
+pub use algorithms::suggest::{Grounds, OrderEvidence};
+pub use data::catalogue::{Kind, LookupError, Treatment, Viewer};
 pub use data::columns::map_snapshots;
 pub use data::edit::{Clearable, NeedState};
 pub use data::field::{FieldError, FieldProblem};

@@ -17,6 +17,7 @@ interface Item {
   name: string;
   score: number;
   reason: string;
+  details?: string;
   price?: number;
 }
 interface List {

@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reason::is_plural;
 use crate::data::catalogue::{Catalogue, Node};
 
 /// The k by which each move divides the degree.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Decay(f64);
 
-/// The default of `--min-degree`.
+/// The least degree in a list, unless the request gives another.
 pub const MIN_DEGREE: f64 = 1.0 / 16.0;
 
 /// A decay or a least degree out of its range.
@@ -28,9 +29,15 @@ pub enum DegreeError {
     MinDegree(f64),
 }
 
+impl Default for Decay {
+    fn default() -> Self {
+        Self(2.0)
+    }
+}
+
 impl Decay {
     pub fn new(k: Option<f64>) -> Result<Self, DegreeError> {
-        let k = k.unwrap_or(2.0);
+        let k = k.unwrap_or(Self::default().0);
         if k > 1.0 && k.is_finite() { Ok(Self(k)) } else { Err(DegreeError::Decay(k)) }
     }
 
@@ -283,16 +290,26 @@ pub enum Link {
 pub fn explain(catalogue: &Catalogue, route: &[Link]) -> String {
     let is_a = |thing: Node, class: Node| {
         let class = catalogue.name(class);
-        let article =
-            if class.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" };
-        format!("{} is {article} {class}", catalogue.name(thing))
+        let article = match class.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) {
+            _ if is_plural(&class) => "among the",
+            true => "an",
+            false => "a",
+        };
+        let thing = catalogue.name(thing);
+        format!("{thing} {} {article} {class}", if is_plural(&thing) { "are" } else { "is" })
     };
     let sentence = |link: &Link| match *link {
         Link::Subclass { class, subclass: thing } | Link::Member { class, product: thing } => {
             is_a(thing, class)
         }
         Link::Need { holder, owner, need } => {
-            let verb = if catalogue.is_optional(owner, need) { "goes with" } else { "needs" };
+            let verb = match (catalogue.is_optional(owner, need), is_plural(&catalogue.name(owner)))
+            {
+                (false, false) => "needs",
+                (false, true) => "need",
+                (true, false) => "goes with",
+                (true, true) => "go with",
+            };
             let subject = match holder == owner {
                 true => catalogue.name(owner),
                 false => format!("{}, which", is_a(holder, owner)).into(),
@@ -303,8 +320,20 @@ pub fn explain(catalogue: &Catalogue, route: &[Link]) -> String {
     route.iter().map(sentence).collect::<Vec<_>>().join("; ")
 }
 
+/// A degree or score to three figures.
+pub fn rounded(score: f64) -> f64 {
+    if !(1e-20..1000.0).contains(&score) {
+        return score;
+    }
+    let scale = 10f64.powi(2 - score.log10().floor() as i32);
+    (score * scale).round() / scale
+}
+
 /// A degree or score for people, to three figures: 0.5, 0.0625, 0.333.
 pub fn spell(degree: f64) -> String {
-    let rounded: f64 = format!("{degree:.2e}").parse().unwrap_or(degree);
-    if rounded < 1e-6 && rounded > 0.0 { format!("{rounded:e}") } else { rounded.to_string() }
+    if degree < 1e-6 && degree > 0.0 {
+        format!("{degree:.2e}")
+    } else {
+        rounded(degree).to_string()
+    }
 }

@@ -140,7 +140,7 @@ impl Network {
         (0..N).for_each(|at| prior[at * width] = training.prior[at] * spreads[at]);
         // The bias starts near the log-odds of any one candidate being a positive.
         let odds_against = |query: &TrainingQuery<N>| {
-            (query.multiples.iter().sum::<f32>() / query.positives as f32).ln()
+            (query.multiples.iter().sum::<f32>() / query.positives.max(1) as f32).ln()
         };
         prior[N * width] = -1.0 - queries.iter().map(odds_against).sum::<f32>() / count;
         let start = |(at, &prior): (usize, &f32)| match at % width {

@@ -3,6 +3,7 @@
 
 pub mod cluster;
 pub mod configure;
+pub mod content;
 pub mod degree;
 pub mod encode;
 pub mod evaluate;
@@ -10,7 +11,9 @@ pub mod filter;
 pub mod learn;
 pub mod listwise;
 pub mod plot;
+pub mod reason;
 pub mod recommend;
 pub mod similar;
 pub mod sparse;
 pub mod suggest;
+pub mod ties;

@@ -34,6 +34,8 @@ pub enum FieldProblem {
     },
     /// A list has more than this many entries.
     TooMany(usize),
+    /// Only the merchant may ask this, or ask for so much of it.
+    Private,
     /// Its value cannot be used, for this cause.
     Invalid(String),
 }
@@ -56,6 +58,7 @@ impl std::fmt::Display for FieldError {
                 write!(f, "`{name}` must be from {min} to {max}")
             }
             FieldProblem::TooMany(max) => write!(f, "`{name}` takes at most {max} entries"),
+            FieldProblem::Private => write!(f, "`{name}`, as given here, is only for the merchant"),
             FieldProblem::Invalid(cause) => write!(f, "`{name}`: {cause}"),
         }
     }

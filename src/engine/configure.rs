@@ -10,7 +10,7 @@ use super::recommend::find_segment;
 use super::{Engine, Error};
 use crate::algorithms::configure::{self, Build, Gap, Preference, Problem, Source, Wish};
 use crate::algorithms::filter::Condition;
-use crate::data::catalogue::{Catalogue, LookupError, Node, Prefer};
+use crate::data::catalogue::{Catalogue, LookupError, Node, Prefer, Viewer};
 use crate::data::field::FieldProblem;
 use crate::data::money::Money;
 use crate::data::wire;
@@ -279,7 +279,7 @@ fn preferences<'a>(
         let preference = if let Some(name) = text.strip_prefix("low:") {
             Preference::Less(Source::find(catalogue, name)?)
         } else if text.contains(['=', '<', '>', '~']) {
-            let condition = Condition::parse(catalogue, view.encoder(), text)?;
+            let condition = Condition::parse(catalogue, view.encoder(), text, Viewer::Merchant)?;
             Preference::Suits(Box::new(move |part| f64::from(condition.holds(catalogue, part))))
         } else {
             Preference::More(Source::find(catalogue, text)?)

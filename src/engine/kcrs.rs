@@ -52,6 +52,22 @@ impl KcrsOptions {
         }
     }
 
+    /// The name of an option that is set.
+    pub(super) fn first_set(self) -> Option<&'static str> {
+        let Self { cheaper, method, linkage, index, k, seed } = self;
+        let are_set = [
+            cheaper,
+            method.is_some(),
+            linkage.is_some(),
+            index.is_some(),
+            k.is_some(),
+            seed.is_some(),
+        ];
+        let mut names =
+            ["cheaper", "method", "linkage", "index", "k", "seed"].into_iter().zip(are_set);
+        names.find(|name| name.1).map(|name| name.0)
+    }
+
     pub(super) fn rank(self, view: &View, ask: &Ask) -> Result<Ranking, Error> {
         let settings = Settings::new(self.method, self.linkage, self.k, self.index, self.seed)?;
         let encoder = view.encoder();

@@ -3,10 +3,12 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Error;
+use crate::algorithms::degree::rounded;
 use crate::algorithms::filter::Eligibility;
+use crate::algorithms::reason::Because;
 use crate::algorithms::recommend::Ranking;
-use crate::data::catalogue::{Catalogue, Flags, LookupError, Node, Prefer};
+use crate::data::catalogue::{Catalogue, Flags, LookupError, Node, Prefer, Viewer};
+use crate::data::field::{FieldError, FieldProblem};
 use crate::data::money::Money;
 
 /// Ranked products. Equal scores are ordered by lower price, newer year, then id.
@@ -37,13 +39,21 @@ pub struct Item {
     pub id: String,
     /// Its name.
     pub name: String,
-    /// The strategy's score, such as a degree or a probability.
+    /// From 0 to 1 unless a boost lifts it, to three figures. Each strategy says what it measures.
     pub score: f64,
-    /// Why it has this place.
+    /// Why it has this place, in words for a shopper.
     pub reason: String,
+    /// The same as data.
+    pub because: Because,
+    /// For the merchant: the figures and the route behind the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<String>,
     /// Its price, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub price: Option<Money>,
+    /// The currency of the price, where a file gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
 }
 
 impl List {
@@ -57,12 +67,16 @@ impl List {
             };
             let named =
                 if catalogue.row(shown).name.present().is_some() { shown } else { pick.node };
+            let priced = if catalogue.price(shown).is_some() { shown } else { pick.node };
             Item {
                 id: catalogue.id(shown).into(),
                 name: catalogue.name(named).into(),
-                score: pick.score,
-                reason: pick.reason,
-                price: catalogue.price(shown).or_else(|| catalogue.price(pick.node)),
+                score: rounded(pick.score),
+                reason: pick.reason.because.to_string(),
+                because: pick.reason.because,
+                details: Some(pick.reason.details).filter(|details| !details.is_empty()),
+                price: catalogue.price(priced),
+                currency: catalogue.currency(priced).map(String::from),
             }
         });
         Self { items: items.collect(), notes: ranking.notes, ..Self::default() }
@@ -70,11 +84,11 @@ impl List {
 }
 
 /// The length of a list: 10 unless asked for.
-pub(super) fn length(n: Option<usize>) -> Result<usize, Error> {
-    const LONGEST: usize = 1_000_000;
+pub(super) fn length(n: Option<usize>) -> Result<usize, FieldError> {
+    const MAX_LENGTH: usize = 1_000_000;
     match n.unwrap_or(10) {
-        n @ 0..=LONGEST => Ok(n),
-        n => Err(Error::Refused(format!("a list holds at most {LONGEST} items, not {n}"))),
+        n @ 0..=MAX_LENGTH => Ok(n),
+        _ => Err(FieldProblem::OutOfRange { min: 0, max: MAX_LENGTH as u64 }.of("n")),
     }
 }
 
@@ -83,16 +97,13 @@ pub(super) fn length(n: Option<usize>) -> Result<usize, Error> {
 /// Suggesting near names takes a scan, so one of many requests gets them only in a small shop.
 pub(super) fn find_product(
     catalogue: &Catalogue,
+    viewer: Viewer,
     name: &str,
     is_one_of_many: bool,
 ) -> Result<Node, LookupError> {
     const SMALL_SHOP: usize = 2000;
-    let node = if is_one_of_many && catalogue.len() > SMALL_SHOP {
-        let unknown = || LookupError::unknown("product or class", name, std::iter::empty());
-        catalogue.try_find(name, Prefer::Product)?.ok_or_else(unknown)?
-    } else {
-        catalogue.find(name, Prefer::Product)?
-    };
+    let with_hints = !is_one_of_many || catalogue.len() <= SMALL_SHOP;
+    let node = catalogue.find_for(viewer, name, Prefer::Product, with_hints)?;
     // Where orders name classes, the statistics belong to the product that was made for each.
     let ordered = catalogue.members(node).last().copied();
     Ok(ordered

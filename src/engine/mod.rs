@@ -17,6 +17,7 @@ mod shared;
 mod similar;
 mod simulate;
 mod simulator;
+mod storefront;
 mod suggest;
 mod upkeep;
 mod validate;
@@ -35,7 +36,7 @@ pub use degree::{
 };
 pub use describe::{Description, Info, Named, StatedNeed};
 pub use error::Error;
-pub use evaluate::{EvaluateRequest, Evaluation, Protocol, Score};
+pub use evaluate::{EvaluateRequest, Evaluation, Protocol, Score, TieCase, TieScore, TieWeights};
 pub use files::{Files, Preview, PreviewedFile, example, example_names};
 pub use kcrs::KcrsOptions;
 pub use list::{Item, List};

@@ -1,5 +1,8 @@
 //! `recommend`: looks up a request's names, and hands it to its strategy.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -7,16 +10,20 @@ use serde_json::Value;
 
 use super::degree::endpoint;
 use super::list::{find_product, length};
-use super::{Engine, Error, KcrsOptions, List};
-use crate::algorithms::degree::{Decay, spell};
+use super::{Engine, Error, KcrsOptions, List, storefront};
+use crate::algorithms::degree::{Decay, rounded};
 use crate::algorithms::filter::{Eligibility, Filter, Filters};
-use crate::algorithms::recommend::{Ask, Ranking, Strategy, declared, kcrs, learned, merchant};
-use crate::data::catalogue::{LookupError, Node, fold};
+use crate::algorithms::recommend::{
+    Ask, Completion, Ranking, Strategy, capped, complete, kcrs, merchant, why,
+};
+use crate::algorithms::ties::{Weights, general_weights};
+use crate::data::catalogue::{LookupError, Node, Viewer, fold};
+use crate::data::field::{FieldError, FieldProblem};
 use crate::data::history::{History, SegmentId};
 use crate::data::wire;
 use crate::engine::view::View;
 
-const LARGEST_BASKET: usize = 10_000;
+const MAX_BASKET: usize = 10_000;
 
 /// What should this basket, customer or segment be offered?
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -69,8 +76,23 @@ pub struct RecommendRequest {
 impl Engine {
     /// Ranked products, each with its reason.
     pub fn recommend(&self, request: &RecommendRequest) -> Result<List, Error> {
+        self.recommend_for(Viewer::Merchant, request, &Arc::default())
+    }
+
+    /// As [`Engine::recommend`], with only what the viewer may ask and know. Raising `stop` ends
+    /// the work early, with a list that is of no use.
+    pub fn recommend_for(
+        &self,
+        viewer: Viewer,
+        request: &RecommendRequest,
+        stop: &Arc<AtomicBool>,
+    ) -> Result<List, Error> {
+        if viewer == Viewer::Shopper {
+            storefront::check_recommend(request)?;
+        }
         self.read_for(request.sparql, |view| {
-            let filter = Filter::new(&view.catalogue, view.encoder(), &request.filters)?;
+            let mut filter = view.filter(&request.filters, viewer)?;
+            filter.stop = Arc::clone(stop);
             answer(view, request, &filter, false)
         })
     }
@@ -83,16 +105,11 @@ impl Engine {
     ) -> Result<Vec<Result<List, Error>>, Error> {
         let sparql = requests.iter().chain([defaults]).any(|request| request.sparql);
         self.read_for(sparql, |view| {
-            let shared = Filter::new(&view.catalogue, view.encoder(), &defaults.filters)?;
+            let shared = view.filter(&defaults.filters, Viewer::Merchant)?;
             let one = |request: &RecommendRequest| {
                 let has_own = request.filters != Filters::default();
-                let own = has_own.then(|| {
-                    Filter::new(
-                        &view.catalogue,
-                        view.encoder(),
-                        &request.filters.or(&defaults.filters),
-                    )
-                });
+                let own = has_own
+                    .then(|| view.filter(&request.filters.or(&defaults.filters), Viewer::Merchant));
                 answer(
                     view,
                     &request.or(defaults),
@@ -128,34 +145,68 @@ impl RecommendRequest {
     }
 
     /// The strategy, if the request gives what it works from.
-    fn checked_strategy(&self) -> Result<Strategy, Error> {
+    fn checked_strategy(&self) -> Result<Strategy, FieldError> {
         let (has_basket, has_customer) = (!self.basket.is_empty(), self.customer.is_some());
+        let only_with = |values| FieldProblem::OnlyWith { field: "strategy", values };
         let strategy = match self.strategy.unwrap_or_default() {
             Strategy::Auto if self.sparql && has_basket => Strategy::Cspopt,
             Strategy::Auto if self.sparql => Strategy::Cspapt,
-            Strategy::Cspopt | Strategy::Cspapt if self.sparql => self.strategy.unwrap_or_default(),
-            _ if self.sparql => {
-                return Err(Error::refused(
-                    "--sparql computes degrees, so it goes with cspopt or cspapt",
-                ));
-            }
+            strategy @ (Strategy::Cspopt | Strategy::Cspapt) => strategy,
+            _ if self.sparql => return Err(only_with("cspopt or cspapt").of("sparql")),
             strategy => strategy,
         };
-        match strategy {
-            Strategy::Cspopt if !has_basket => {
-                Err(Error::refused("cspopt needs a basket; give --basket ID"))
+        let missing = |field| Err(FieldProblem::RequiredBy(strategy.to_string()).of(field));
+        match (strategy, self.kcrs.first_set()) {
+            (Strategy::Cspopt, _) if !has_basket => missing("basket"),
+            (Strategy::Cspapt, _) if !has_customer && !has_basket => missing("customer"),
+            (Strategy::Kcrs, _) if !has_customer && self.segment.is_none() => {
+                Err(FieldProblem::RequiredBy("kcrs with no segment".into()).of("customer"))
             }
-            Strategy::Cspapt if !has_customer && !has_basket => {
-                Err(Error::refused("cspapt needs a customer; give --customer ID"))
-            }
-            Strategy::Kcrs if !has_customer && self.segment.is_none() => Err(Error::refused(
-                "kcrs needs a customer or a segment; give --customer ID or --segment NAME",
-            )),
-            _ if strategy != Strategy::Kcrs && self.kcrs != KcrsOptions::default() => {
-                Err(Error::refused("--cheaper and the clustering options go with --strategy kcrs"))
-            }
-            _ => Ok(strategy),
+            (Strategy::Kcrs, _) | (_, None) => Ok(strategy),
+            (_, Some(option)) => Err(only_with("kcrs").of(option)),
         }
+    }
+}
+
+impl View {
+    pub(super) fn filter(&self, filters: &Filters, viewer: Viewer) -> Result<Filter, Error> {
+        if filters.max_per_class == Some(0) {
+            return Err(FieldProblem::Invalid("the cap must be 1 or more".into())
+                .of("max_per_class")
+                .into());
+        }
+        if filters.min_score.is_some_and(|score| !(0.0..=1.0).contains(&score)) {
+            return Err(FieldProblem::OutOfRange { min: 0, max: 1 }.of("min_score").into());
+        }
+        Ok(Filter::new(&self.catalogue, || self.encoder(), filters, viewer)?)
+    }
+
+    /// A request for the ten products that go with a basket, with all else as by default.
+    pub(super) fn ask<'a>(&'a self, basket: &'a [Node], eligible: &'a Eligibility) -> Ask<'a> {
+        let decay = Decay::default();
+        Ask {
+            catalogue: &self.catalogue,
+            history: self.history(),
+            content: self.content(),
+            model: self.model(),
+            tie_weights: general_weights(),
+            parts: self,
+            basket,
+            customer: None,
+            segment: None,
+            n: 10,
+            decay,
+            most_moves: decay.most_moves(None).expect("the default is in range"),
+            eligible,
+            queried: None,
+        }
+    }
+
+    /// The list of `complete` for one product or class, before any pin.
+    pub(super) fn completion(&self, anchor: Node, tie_weights: &Weights, n: usize) -> Completion {
+        let (filter, basket) = (Filter::default(), [anchor]);
+        let eligible = Eligibility::new(&self.catalogue, &filter, self.rules(), &basket, Vec::new);
+        complete(&Ask { tie_weights, n, ..self.ask(&basket, &eligible.compatible_with(&basket)) })
     }
 }
 
@@ -170,15 +221,16 @@ pub(super) fn find_segment(history: &History, name: &str) -> Result<SegmentId, L
 fn find_basket(
     view: &View,
     request: &RecommendRequest,
+    viewer: Viewer,
     is_one_of_many: bool,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Node>, Error> {
-    if request.basket.len() > LARGEST_BASKET {
-        return Err(Error::Refused(format!("a basket holds at most {LARGEST_BASKET} items")));
+    if request.basket.len() > MAX_BASKET {
+        return Err(FieldProblem::TooMany(MAX_BASKET).of("basket").into());
     }
     let (mut basket, mut unknown) = (Vec::new(), Vec::new());
     for name in &request.basket {
-        match find_product(&view.catalogue, name, is_one_of_many || unknown.len() >= 3) {
+        match find_product(&view.catalogue, viewer, name, is_one_of_many || unknown.len() >= 3) {
             Ok(item) => basket.push(item),
             Err(error @ LookupError::Unknown { .. }) => unknown.push(error),
             Err(ambiguous) => return Err(ambiguous.into()),
@@ -201,8 +253,12 @@ fn answer(
 ) -> Result<List, Error> {
     let (catalogue, history) = (&*view.catalogue, view.history());
     let (strategy, decay) = (request.checked_strategy()?, Decay::new(request.decay)?);
-    let mut notes = filter.notes.clone();
-    let basket = find_basket(view, request, is_one_of_many, &mut notes)?;
+    let (viewer, mut unknown) = (filter.viewer, Vec::new());
+    let basket = find_basket(view, request, viewer, is_one_of_many, &mut unknown)?;
+    if basket.is_empty() {
+        filter.check_without_anchor()?;
+    }
+    let mut notes = [&filter.notes[..], &unknown].concat();
     let customer = request.customer.as_deref().and_then(|id| history.find_customer(id.trim()));
     if let (Some(id), None) = (&request.customer, customer) {
         notes.push(format!(
@@ -210,54 +266,72 @@ fn answer(
         ));
     }
     let purchases = || customer.map(|customer| history.purchases(customer)).unwrap_or_default();
-    let eligible = Eligibility::new(catalogue, filter, view.rules(), &basket, purchases);
+    let eligible = Eligibility::new(catalogue, filter, view.rules(), &basket, purchases)
+        .compatible_with(&basket);
     let is_kcrs = strategy == Strategy::Kcrs;
+    // A need whose degree is under the floor takes no turn, and so no place.
+    let is_by_degree = matches!(strategy, Strategy::Cspopt | Strategy::Cspapt);
+    let floor = decay.most_moves(Some(if is_by_degree { filter.min_score } else { 0.0 }))?;
     let mut ask = Ask {
-        catalogue,
-        history,
-        encoder: view.encoder(),
-        model: view.model(),
-        parts: view,
-        basket: &basket,
         customer,
         segment: request.segment.as_deref().map(|name| find_segment(history, name)).transpose()?,
         n: length(request.n.or(is_kcrs.then(|| kcrs::usual_length(request.customer.is_some()))))?,
         decay,
-        most_moves: decay.most_moves(request.min_degree)?,
-        eligible: &eligible,
-        queried: None,
+        most_moves: decay.most_moves(request.min_degree)?.min(floor),
+        ..view.ask(&basket, &eligible)
     };
     let queried = request.sparql.then(|| query_degrees(view, &ask, strategy)).transpose()?;
     ask.queried = queried.as_ref();
 
-    let rank = |ask: &Ask| {
-        let mut ranking = match strategy {
-            Strategy::Cspopt => declared::cspopt(ask),
-            Strategy::Cspapt => declared::cspapt(ask),
-            Strategy::Kcrs => request.kcrs.rank(view, ask)?,
-            _ => learned::rank(ask, strategy),
-        };
-        merchant::finish(ask, &mut ranking.picks);
-        Ok(ranking)
-    };
+    let strategy = strategy.resolved(&ask);
+    let rank = |ask: &Ask| rank(view, ask, strategy, request.kcrs, filter);
     let mut ranking = rank(&ask)?;
-    let asked = request
-        .why
-        .as_deref()
-        .map(|name| find_product(catalogue, name, is_one_of_many))
-        .transpose()?;
-    let why = asked
-        .map(|product| explain_place(&ask, &ranking, catalogue.group(product), strategy, rank))
-        .transpose()?;
+    let explain = |name: &str| {
+        let product = catalogue.group(find_product(catalogue, viewer, name, is_one_of_many)?);
+        let details = |product| strategy.details(&ask, &ranking, product);
+        why::explain_place(&ask, &ranking, product, details, rank)
+    };
+    let why = request.why.as_deref().map(explain).transpose()?;
     notes.append(&mut ranking.notes);
     let summary = is_kcrs.then(|| kcrs::summary(&ask)).flatten();
-    Ok(List {
-        id: request.id.clone(),
-        summary,
-        notes,
-        why,
-        ..List::new(catalogue, &eligible, ranking)
-    })
+    let list = List::new(catalogue, &eligible, ranking);
+    let mut list = List { id: request.id.clone(), summary, notes, why, ..list };
+    if viewer == Viewer::Shopper {
+        storefront::redact(&mut list, unknown);
+    }
+    Ok(list)
+}
+
+/// The list of a resolved strategy, under the merchant's rules and the request's cap and floor.
+fn rank(
+    view: &View,
+    ask: &Ask,
+    strategy: Strategy,
+    kcrs: KcrsOptions,
+    filter: &Filter,
+) -> Result<Ranking, Error> {
+    let mut ranking = match strategy {
+        Strategy::Complete => strategy.rank(ask),
+        _ => capped(ask.catalogue, ask.eligible, ask.n, |eligible| match strategy {
+            Strategy::Kcrs => kcrs.rank(view, &Ask { eligible, ..*ask }),
+            _ => Ok(strategy.rank(&Ask { eligible, ..*ask })),
+        })?,
+    };
+    if filter.viewer == Viewer::Shopper && matches!(strategy, Strategy::Rules | Strategy::Popular) {
+        // Their own scores are shares of the shop's orders.
+        ranking
+            .picks
+            .iter_mut()
+            .zip(1..)
+            .for_each(|(pick, place)| pick.score = 1.0 / f64::from(place));
+    }
+    let length = ranking.picks.len();
+    ranking.picks.retain(|pick| rounded(pick.score) >= filter.min_score);
+    if ranking.picks.len() < length {
+        ranking.notes.push("the list is short: the other products score under `min_score`".into());
+    }
+    merchant::finish(ask, &mut ranking.picks);
+    Ok(ranking)
 }
 
 fn query_degrees(
@@ -277,49 +351,4 @@ fn query_degrees(
         }
     }
     Ok(best)
-}
-
-/// The answer to `--why`.
-fn explain_place(
-    ask: &Ask,
-    shown: &Ranking,
-    product: Node,
-    strategy: Strategy,
-    rank: impl Fn(&Ask) -> Result<Ranking, Error>,
-) -> Result<String, Error> {
-    const DEPTH: usize = 500;
-    // A class is answered for by its first product in the list, or else by its best seller.
-    let listed =
-        shown.picks.iter().map(|pick| pick.node).find(|&node| ask.catalogue.is_a(node, product));
-    let product = listed
-        .or_else(|| {
-            let under = ask.catalogue.products_under(product).into_iter();
-            under.min_by(|&a, &b| {
-                ask.eligible.allows(b).cmp(&ask.eligible.allows(a)).then_with(|| ask.by_sales(a, b))
-            })
-        })
-        .unwrap_or(product);
-    let name = ask.catalogue.name(product);
-    if let Err(refusal) = ask.eligible.check(product) {
-        return Ok(format!("{name} is left out as {refusal}"));
-    }
-    let learned = learned::explain(ask, strategy, product);
-    let details = learned.as_ref().map(|details| format!("; {details}")).unwrap_or_default();
-    let place = |ranking: &Ranking| {
-        let (pick, place) = ranking.picks.iter().zip(1..).find(|(pick, _)| pick.node == product)?;
-        Some((place, format!("with score {}: {}{details}", spell(pick.score), pick.reason)))
-    };
-    if let Some((place, grounds)) = place(shown) {
-        return Ok(format!("{name} is number {place}, {grounds}"));
-    }
-    if let Some((place, grounds)) = place(&rank(&Ask { n: ask.n + DEPTH, ..*ask })?) {
-        return Ok(format!("{name} is below the cut: number {place} of a longer list, {grounds}"));
-    }
-    Ok(match place(&rank(&Ask { eligible: &ask.eligible.narrowed_to(product), ..*ask })?) {
-        Some((_, grounds)) => format!("{name} is passed over for better products, {grounds}"),
-        None => format!(
-            "{name} passes the filters, but {}",
-            learned.as_deref().unwrap_or("no unmet need or order links it to this request")
-        ),
-    })
 }

@@ -1,20 +1,23 @@
 //! `similar`: the products nearest to one product.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::list::{find_product, length};
-use super::{Engine, Error, List, Weighting};
-use crate::algorithms::degree::spell;
-use crate::algorithms::encode::{Feature, squared_distance};
+use super::{Engine, Error, List, Weighting, storefront};
+use crate::algorithms::degree::rounded;
+use crate::algorithms::encode::Feature;
 use crate::algorithms::filter::{Eligibility, Filter, Filters};
-use crate::algorithms::recommend::{Pick, Ranking};
-use crate::algorithms::similar::{GROUP, Index, Metric, Query, Search, outdated};
-use crate::data::catalogue::{Catalogue, Node};
+use crate::algorithms::recommend::{Pick, Ranking, capped, why};
+use crate::algorithms::similar::{GROUP, Index, Metric, Neighbour, Query, Search, outdated};
+use crate::data::catalogue::{Node, Placement, Viewer};
+use crate::data::field::FieldProblem;
 use crate::data::wire;
 use crate::engine::view::{Basis, View};
 
@@ -36,7 +39,7 @@ pub struct SimilarRequest {
     /// How many products [default: 10]
     #[cfg_attr(feature = "cli", arg(short))]
     pub n: Option<usize>,
-    /// The customer whose purchases `--unseen` leaves out
+    /// The customer whose purchases `unseen` leaves out
     #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     #[serde(deserialize_with = "wire::optional_id")]
     pub customer: Option<String>,
@@ -57,10 +60,25 @@ pub struct SimilarRequest {
 impl Engine {
     /// The exact nearest products, each with what is the same and what differs.
     pub fn similar(&self, request: &SimilarRequest) -> Result<List, Error> {
+        self.similar_for(Viewer::Merchant, request, &Arc::default())
+    }
+
+    /// As [`Engine::similar`], with only what the viewer may ask and know. Raising `stop` ends the
+    /// work early, with a list that is of no use.
+    pub fn similar_for(
+        &self,
+        viewer: Viewer,
+        request: &SimilarRequest,
+        stop: &Arc<AtomicBool>,
+    ) -> Result<List, Error> {
+        if viewer == Viewer::Shopper {
+            storefront::check_similar(request)?;
+        }
         self.read(|view| {
-            let (filters, weighting) = (&request.filters, &request.weighting);
+            let mut filter = view.filter(&request.filters, viewer)?;
+            filter.stop = Arc::clone(stop);
             let defaults = SimilarRequest::default();
-            answer_alike(view, filters, weighting, &defaults, &[request], false)?.remove(0)
+            answer_alike(view, &filter, &request.weighting, &defaults, &[request], false)?.remove(0)
         })
     }
 
@@ -78,15 +96,19 @@ impl Engine {
             kinds.entry(kind).or_default().push(place);
         }
         self.read(|view| {
-            Filter::new(&view.catalogue, view.encoder(), &defaults.filters)?;
+            view.filter(&defaults.filters, Viewer::Merchant)?;
             defaults.weighting.look_up(&view.catalogue)?;
             let of_kind = |(_, places): (&String, &Vec<usize>)| {
                 let alike: Vec<_> = places.iter().map(|&place| &requests[place]).collect();
                 let filters = alike[0].filters.or(&defaults.filters);
                 let weighting = alike[0].weighting.or(&defaults.weighting);
-                let answers = answer_alike(view, &filters, &weighting, defaults, &alike, true);
-                let refuse = |error| alike.iter().map(|_| Err(Error::refused(&error))).collect();
-                places.clone().into_iter().zip::<Vec<_>>(answers.unwrap_or_else(refuse))
+                let answer = || {
+                    let filter = view.filter(&filters, Viewer::Merchant)?;
+                    answer_alike(view, &filter, &weighting, defaults, &alike, true)
+                };
+                // An error cannot be copied, so each request meets it anew.
+                let each = |_| alike.iter().map(|_| answer()?.remove(0)).collect();
+                places.clone().into_iter().zip::<Vec<_>>(answer().unwrap_or_else(each))
             };
             let mut answers: Vec<_> = kinds.par_iter().flat_map_iter(of_kind).collect();
             answers.sort_unstable_by_key(|answer| answer.0);
@@ -115,33 +137,36 @@ struct Asked<'a> {
 
 /// What the requests of one kind share.
 struct Finder<'a> {
-    catalogue: &'a Catalogue,
+    view: &'a View,
     filter: &'a Filter,
-    eligible: &'a Eligibility<'a>,
+    index: &'a Index,
     metric: &'a Metric<'a>,
+    outdated: &'a [Node],
+    /// For the lists whose filter does not depend on their product.
+    eligible: &'a Eligibility<'a>,
     search: Search<'a>,
 }
 
 fn answer_alike(
     view: &View,
-    filters: &Filters,
+    filter: &Filter,
     weighting: &Weighting,
     defaults: &SimilarRequest,
     requests: &[&SimilarRequest],
     is_one_of_many: bool,
 ) -> Result<Vec<Result<List, Error>>, Error> {
     let catalogue = &*view.catalogue;
-    let (filter, weights) =
-        (Filter::new(catalogue, view.encoder(), filters)?, weighting.look_up(catalogue)?);
-    let look_up = |request| look_up(view, request, defaults, filters.unseen, is_one_of_many);
+    let weights = weighting.look_up(catalogue)?;
+    let look_up = |request| look_up(view, request, defaults, filter, is_one_of_many);
     let asked: Vec<_> = requests.par_iter().copied().with_min_len(GROUP).map(look_up).collect();
     let index = index(view).weighted(&weights);
     let metric = Metric::new(catalogue, view.encoder(), weights);
-    let eligible = Eligibility::new(catalogue, &filter, view.rules(), &[], Vec::new);
+    let eligible = Eligibility::new(catalogue, filter, view.rules(), &[], Vec::new);
     let allows = |product| eligible.allows(product);
-    let search = Search::new(&index, &metric, &outdated(catalogue, view.settled()), None, &allows);
-    let finder =
-        Finder { catalogue, filter: &filter, eligible: &eligible, metric: &metric, search };
+    let outdated = &outdated(catalogue, view.settled());
+    let (index, metric, eligible) = (&index, &metric, &eligible);
+    let search = Search::new(index, metric, outdated, None, &allows);
+    let finder = Finder { view, filter, index, metric, outdated, eligible, search };
 
     let known = asked.iter().enumerate().filter_map(|(at, asked)| Some((at, asked.as_ref().ok()?)));
     let mut known: Vec<_> = known.collect();
@@ -163,23 +188,28 @@ fn look_up<'a>(
     view: &View,
     request: &'a SimilarRequest,
     defaults: &SimilarRequest,
-    is_unseen: bool,
+    filter: &Filter,
     is_one_of_many: bool,
 ) -> Result<Asked<'a>, Error> {
     let (catalogue, history) = (&*view.catalogue, view.history());
-    let find =
-        |name: &str| find_product(catalogue, name, is_one_of_many).map(|n| catalogue.group(n));
+    let find = |name: &str| {
+        find_product(catalogue, filter.viewer, name, is_one_of_many).map(|n| catalogue.group(n))
+    };
     let name = [&request.product, &defaults.product].into_iter().find(|name| !name.is_empty());
-    let unnamed = || Error::refused("name a product: `similar ID`, or `product` in a request");
+    let unnamed =
+        || FieldProblem::Invalid("name a product by its id, IRI or name".into()).of("product");
     let product = find(name.ok_or_else(unnamed)?)?;
     if !catalogue.is_product(product) && !catalogue.sells_classes() {
         let example =
             catalogue.products_under(product).into_iter().find(|&p| catalogue.is_available(p));
         let example = example.map(|member| format!(", such as {}", catalogue.describe(member)));
         let (class, example) = (catalogue.describe(product), example.unwrap_or_default());
-        return Err(Error::Refused(format!("{class} is not a product; name one{example}")));
+        return Err(FieldProblem::Invalid(format!("{class} is not a product; name one{example}"))
+            .of("product")
+            .into());
     }
-    let customer = request.customer.as_ref().or(defaults.customer.as_ref()).filter(|_| is_unseen);
+    let customer =
+        request.customer.as_ref().or(defaults.customer.as_ref()).filter(|_| filter.unseen);
     let customer = customer.and_then(|id| history.find_customer(id.trim()));
     let mut except = customer.map(|customer| history.purchases(customer)).unwrap_or_default();
     except.push(product);
@@ -196,48 +226,99 @@ impl Asked<'_> {
 
 impl Finder<'_> {
     fn lists(&self, asked: &[&Asked]) -> Vec<List> {
+        let catalogue = &*self.view.catalogue;
+        let general_blocks = catalogue.placed(Placement::Block, &[]).len();
+        let is_shared = |asked: &Asked| {
+            !self.filter.is_relative()
+                && catalogue.placed(Placement::Block, &[asked.product]).len() == general_blocks
+        };
         let vectors: Vec<_> = asked.iter().map(|asked| self.metric.vector(asked.product)).collect();
-        let queries: Vec<_> =
-            asked.iter().zip(&vectors).map(|(a, vector)| a.query(vector)).collect();
-        let found = self.search.nearest(&queries);
-        let lists = asked.iter().zip(&vectors).zip(found).map(|((asked, vector), found)| {
-            let picks = found.map(|near| Pick {
-                node: near.node,
-                score: self.metric.score(near.distance),
-                reason: self.metric.compare((asked.product, vector), (near.node, &near.vector)),
-            });
-            let mut ranking = Ranking { picks: picks.collect(), notes: self.filter.notes.clone() };
-            if ranking.picks.len() < asked.n {
-                ranking.notes.push("no other product is available and passes the filters".into());
+        let shared = asked.iter().zip(&vectors).filter(|(asked, _)| is_shared(asked));
+        let queries: Vec<_> = shared.map(|(asked, vector)| asked.query(vector)).collect();
+        let mut found = self.search.nearest(&queries);
+        let lists = asked.iter().zip(&vectors).map(|(asked, vector)| {
+            if is_shared(asked) {
+                let ranking =
+                    self.ranking(asked, vector, found.next().expect("an answer for each"));
+                return self.list(asked, vector, self.eligible, ranking);
             }
-            let why = asked.why.map(|other| self.explain_place(asked, vector, other));
-            List { id: asked.id.clone(), why, ..List::new(self.catalogue, self.eligible, ranking) }
+            let eligible = Eligibility::new(
+                catalogue,
+                self.filter,
+                self.view.rules(),
+                &[asked.product],
+                Vec::new,
+            );
+            let Ok(ranking) = capped(catalogue, &eligible, asked.n, |eligible| {
+                Ok::<_, Infallible>(self.ranking(
+                    asked,
+                    vector,
+                    self.nearest(eligible, asked.query(vector)),
+                ))
+            });
+            self.list(asked, vector, &eligible, ranking)
         });
         lists.collect()
     }
 
-    /// The answer to `--why`.
-    fn explain_place(&self, asked: &Asked, vector: &[Feature], other: Node) -> String {
-        const DEPTH: usize = 500;
-        let name = self.catalogue.name(other);
-        match self.eligible.check(other) {
-            _ if other == asked.product => return format!("{name} is the product asked about"),
-            Err(refusal) => return format!("{name} is left out as {refusal}"),
-            _ if asked.except.contains(&other) => {
-                return format!("{name} is left out as bought before");
-            }
-            Ok(_) => {}
+    /// A search with a filter of its own.
+    fn nearest(&self, eligible: &Eligibility, query: Query) -> Vec<Neighbour> {
+        let allows = |product| eligible.allows(product);
+        Search::new(self.index, self.metric, self.outdated, None, &allows)
+            .nearest(&[query])
+            .flatten()
+            .collect()
+    }
+
+    fn ranking(
+        &self,
+        asked: &Asked,
+        vector: &[Feature],
+        found: impl IntoIterator<Item = Neighbour>,
+    ) -> Ranking {
+        let mut ceiling = 1.0f64;
+        let picks = found.into_iter().map(|near| {
+            // Private attributes order a shopper's list, but a score would give their values away.
+            ceiling = ceiling.min(match self.filter.viewer {
+                Viewer::Merchant => self.metric.score(near.distance),
+                Viewer::Shopper => self.metric.public_score(vector, &near.vector),
+            });
+            let reason = self.metric.compare((asked.product, vector), (near.node, &near.vector));
+            Pick { node: near.node, score: ceiling, reason }
+        });
+        let picks = picks.take_while(|pick| rounded(pick.score) >= self.filter.min_score).collect();
+        Ranking { picks, notes: self.filter.notes.clone() }
+    }
+
+    fn list(
+        &self,
+        asked: &Asked,
+        vector: &[Feature],
+        eligible: &Eligibility,
+        mut ranking: Ranking,
+    ) -> List {
+        if ranking.picks.len() < asked.n {
+            ranking.notes.push("no other product is available and passes the filters".into());
         }
-        let longer = [Query { n: asked.n + DEPTH, ..asked.query(vector) }];
-        let place = self.search.nearest(&longer).flatten().position(|near| near.node == other);
-        let place = match place {
-            Some(place) if place < asked.n => format!("number {}", place + 1),
-            Some(place) => format!("below the cut: number {} of a longer list", place + 1),
-            None => format!("not among the nearest {}", asked.n + DEPTH),
+        let why = asked.why.map(|other| {
+            let search = |query: Query| self.nearest(eligible, query);
+            why::explain_distance(
+                eligible,
+                self.metric,
+                asked.query(vector),
+                &ranking,
+                other,
+                search,
+            )
+        });
+        let mut list = List {
+            id: asked.id.clone(),
+            why,
+            ..List::new(&self.view.catalogue, eligible, ranking)
         };
-        let theirs = self.metric.vector(other);
-        let score = spell(self.metric.score(squared_distance(vector, &theirs)));
-        let reason = self.metric.compare((asked.product, vector), (other, &theirs));
-        format!("{name} is {place}, with score {score}: {reason}")
+        if self.filter.viewer == Viewer::Shopper {
+            storefront::redact(&mut list, Vec::new());
+        }
+        list
     }
 }

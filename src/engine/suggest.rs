@@ -2,12 +2,15 @@
 
 use std::io::{self, Write};
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::write::lasting_name;
 use super::{Engine, Error};
-use crate::algorithms::suggest::{self, Draft, Grounds, OrderEvidence, Thresholds};
+use crate::algorithms::content::no_kinds;
+use crate::algorithms::suggest::{Draft, Drafter, Grounds, OrderEvidence, Thresholds};
+use crate::algorithms::ties::general_weights;
+use crate::data::field::FieldProblem;
 use crate::data::rdf::iri;
 use crate::data::rdf::vocab::gw;
 use crate::semantic::export::{list, spreadsheet_text};
@@ -17,7 +20,7 @@ use crate::semantic::export::{list, spreadsheet_text};
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct SuggestRequest {
-    /// What to draft from (repeatable) [default: all; for a shop with 1,000 orders or more, orders]
+    /// What to draft from (repeatable) [default: all]
     #[cfg_attr(feature = "cli", arg(long, value_delimiter = ',', ignore_case = true))]
     pub grounds: Vec<Grounds>,
     /// From orders: the least lift over baskets of the same sizes [default: 1.5]
@@ -26,7 +29,10 @@ pub struct SuggestRequest {
     /// From orders: the least share of a class's orders that hold its need [default: 0.1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub min_confidence: Option<f64>,
-    /// At most this many [default: all]
+    /// The least share of a class's lists that already show its need; 0 gives every draft [default: 0.8]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
+    pub min_share: Option<f64>,
+    /// At most this many [default: 100]
     #[cfg_attr(feature = "cli", arg(short))]
     pub n: Option<usize>,
 }
@@ -35,7 +41,7 @@ pub struct SuggestRequest {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
 pub struct Suggestions {
-    /// Those from orders come first, the strongest leading.
+    /// Those that affect most products come first.
     pub items: Vec<Suggestion>,
     /// Why there are few or none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -56,6 +62,8 @@ pub struct Suggestion {
     pub to_name: String,
     /// Whether it only goes well with the first.
     pub optional: bool,
+    /// About how many products have it in their lists now.
+    pub products: usize,
     /// What the suggestion rests on.
     pub grounds: Grounds,
     /// The evidence in words.
@@ -68,34 +76,39 @@ pub struct Suggestion {
 impl Engine {
     /// Drafts needs from orders, from the starter needs and from the names of classes.
     pub fn suggest_needs(&self, request: &SuggestRequest) -> Result<Suggestions, Error> {
-        /// A declared need leads every list, so guesses stay out where orders can speak.
-        const ORDERS_ENOUGH: usize = 1000;
         let thresholds = Thresholds {
             lift: request.min_lift.unwrap_or(1.5),
             confidence: request.min_confidence.unwrap_or(0.1),
         };
+        let (min_share, n) = (request.min_share.unwrap_or(0.8), request.n.unwrap_or(100));
         if !(1.0..f64::INFINITY).contains(&thresholds.lift) {
-            return Err(Error::refused("the least lift must be 1 or more"));
+            return Err(FieldProblem::Invalid("a lift is 1 or more".into()).of("min_lift").into());
         }
-        if !(0.0..=1.0).contains(&thresholds.confidence) {
-            return Err(Error::refused("the least confidence must be from 0 to 1"));
+        for (field, share) in [("min_confidence", thresholds.confidence), ("min_share", min_share)]
+        {
+            if !(0.0..=1.0).contains(&share) {
+                return Err(FieldProblem::OutOfRange { min: 0, max: 1 }.of(field).into());
+            }
         }
+        let grounds = if request.grounds.is_empty() { Grounds::VARIANTS } else { &request.grounds };
         self.read(|view| {
-            let (catalogue, orders) = (&*view.catalogue, view.history().order_count());
-            let draft = |grounds: &[Grounds]| suggest::draft(catalogue, view.history(), view.encoder(), grounds, thresholds);
-            let (mut drafts, mut notes) = (Vec::new(), Vec::new());
-            if request.grounds.is_empty() && orders >= ORDERS_ENOUGH {
-                drafts = draft(&[Grounds::Orders]);
-                notes.extend((!drafts.is_empty()).then(|| "drafted from orders alone; `--grounds starter,names` gives more".into()));
-            }
-            if drafts.is_empty() {
-                drafts = draft(if request.grounds.is_empty() { Grounds::value_variants() } else { &request.grounds });
-            }
-            if orders > 0 && drafts.iter().all(|draft| draft.evidence.is_none()) && (request.grounds.is_empty() || request.grounds.contains(&Grounds::Orders)) {
+            let (catalogue, history, content) = (&*view.catalogue, view.history(), view.content());
+            view.model();
+            let list = &|anchor| view.completion(anchor, general_weights(), 10);
+            let mut drafts = Drafter { catalogue, history, content, list }.drafts(grounds, thresholds);
+            let (mut notes, orders, all) = (Vec::new(), history.order_count(), drafts.len());
+            if orders > 0 && grounds.contains(&Grounds::Orders) && drafts.iter().all(|d| d.evidence.is_none()) {
                 notes.push(format!("the {orders} orders show no new need that is both strong and beyond chance"));
             }
-            if drafts.is_empty() {
-                notes.push("nothing new to suggest; write a table with the columns id and need, or load orders".into());
+            if all == 0 && grounds.contains(&Grounds::Starter) && !content.guesses.has_kinds() {
+                notes.push(format!("the shop has {}", no_kinds()));
+            }
+            drafts.retain(|draft| draft.share >= min_share);
+            drafts.truncate(n);
+            match all - drafts.len() {
+                0 if all == 0 => notes.push("nothing new to suggest; write a table with the columns id and need, or load orders".into()),
+                0 => {}
+                more => notes.push(format!("{more} more affect fewer lists; `min_share=0` and a larger `n` give them")),
             }
             let suggestion = |draft: Draft| Suggestion {
                 from: lasting_name(catalogue, draft.from),
@@ -103,11 +116,12 @@ impl Engine {
                 to: lasting_name(catalogue, draft.to),
                 to_name: catalogue.name(draft.to).into(),
                 optional: draft.is_optional,
+                products: draft.products,
                 grounds: draft.grounds,
                 reason: draft.reason,
                 evidence: draft.evidence,
             };
-            Ok(Suggestions { items: drafts.into_iter().take(request.n.unwrap_or(usize::MAX)).map(suggestion).collect(), notes })
+            Ok(Suggestions { items: drafts.into_iter().map(suggestion).collect(), notes })
         })
     }
 }
@@ -116,11 +130,13 @@ impl Suggestion {
     /// The reason, led by the names of the ends where their ids do not show them.
     fn note(&self) -> String {
         let is_plain = self.from.ends_with(&self.from_name) && self.to.ends_with(&self.to_name);
-        if is_plain {
-            self.reason.clone()
+        let ends = if is_plain {
+            String::new()
         } else {
-            format!("{} → {}: {}", self.from_name, self.to_name, self.reason)
-        }
+            format!("{} → {}: ", self.from_name, self.to_name)
+        };
+        let lists = if self.products == 1 { "list" } else { "lists" };
+        format!("{ends}{}; in about {} {lists}", self.reason, self.products)
     }
 }
 

@@ -31,17 +31,17 @@ fn learning_beats_best_sellers_and_is_drawn_beside_the_baselines() {
         "--task",
         "complement",
         "--strategy",
-        "complete",
+        "likely",
         "--example",
         "supermarket",
         "--plot",
         "f1.svg",
     ]);
     let f1 = |strategy| score(&evaluation, "complement", strategy)["f1"]["mean"].as_f64().unwrap();
-    assert!(f1("complete") > 2.0 * f1("popular") && f1("complete") > f1("rules"), "{evaluation}");
+    assert!(f1("likely") > 2.0 * f1("popular") && f1("likely") > f1("rules"), "{evaluation}");
     assert_has(
         &std::fs::read_to_string(shop.path("f1.svg")).unwrap(),
-        &["<svg", "complete", "popular"],
+        &["<svg", "likely", "popular"],
     );
 }
 
@@ -154,7 +154,7 @@ fn what_cannot_be_measured_is_refused_with_its_cause() {
     );
     assert_has(
         &shop.error(&["evaluate", SHOP, "--protocol", "time", "--level", "2"]),
-        &["random protocol"],
+        &["--level goes with --protocol random"],
     );
     assert_has(&shop.error(&["evaluate", SHOP, "-n", "0"]), &["-n must be"]);
 }

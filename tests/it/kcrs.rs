@@ -38,7 +38,7 @@ fn ask(shop: &Scratch, options: &str) -> Value {
 
 fn kinds(answer: &Value) -> Vec<&str> {
     let items = answer["items"].as_array().unwrap().iter();
-    items.map(|item| item["reason"].as_str().unwrap().split(' ').next().unwrap()).collect()
+    items.map(|item| item["because"]["kind"].as_str().unwrap().trim_end_matches("_pick")).collect()
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn constraints_apply_and_clusters_give_way_to_the_next() {
     all.sort_unstable();
     assert_eq!(all, ["g2", "g4", "h1", "h2", "h3", "o1", "o2", "o3", "o4"]);
 
-    assert_has(&shop.error(&["recommend", "--strategy", "kcrs"]), &["customer or a segment"]);
+    assert_has(&shop.error(&["recommend", "--strategy", "kcrs"]), &["no segment needs --customer"]);
     assert_has(&shop.error(&["recommend", "--customer", "ann", "--cheaper"]), &["kcrs"]);
 }
 

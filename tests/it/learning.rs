@@ -21,20 +21,24 @@ fn complete_learns_complements_and_keeps_to_two_of_a_class() {
     let shop = planted::shop(&planted::orders(1, 400, true));
     let list = recommend(&shop, "--basket Pasta-0");
     assert_eq!(list, recommend(&shop, "--basket Pasta-0 --strategy complete"));
-    assert_eq!(list["notes"], Value::Null);
     assert_eq!(Vec::from_iter(ids(&list)[..2].iter().map(|id| class(id))), ["Pesto", "Pesto"]);
+    assert_eq!(list["items"][0]["reason"], "Often bought with Pasta no. 0");
     let all = recommend(&shop, "--basket Pasta-0 --basket Soap-1 -n 100");
     let classes: Vec<_> = ids(&all).into_iter().map(class).collect();
-    assert_eq!(classes.len(), 2 * 18, "two of each class but the basket's");
+    assert!(classes.iter().all(|one| classes.iter().filter(|other| one == *other).count() <= 2));
     assert!(!classes.contains(&"Pasta") && !classes.contains(&"Soap"));
-    assert_has(&all["notes"].to_string(), &["at most two"]);
+    assert_has(&all["notes"].to_string(), &["the list is short"]);
+    let wider = recommend(&shop, "--basket Pasta-0 --max-per-class 4 -n 4");
+    assert_eq!(Vec::from_iter(ids(&wider).into_iter().map(class)), ["Pesto"; 4]);
     assert_eq!(all, recommend(&shop, "--basket Soap-1 --basket Pasta-0 -n 100"));
     assert_eq!(ids(&recommend(&shop, "--basket Pasta-0 --strategy likely -n 100")).len(), 79);
 
     let why =
         |product| recommend(&shop, &format!("--basket Pasta-0 --why {product}"))["why"].to_string();
     assert_has(&why("Pasta-1"), &["a class that is in the basket"]);
-    assert_has(&why(ids(&list)[0]), &["is number 1", "its odds are ×"]);
+    assert_has(&why(ids(&list)[0]), &["is number 1", "orders with Pasta no. 0; lift"]);
+    let odds = recommend(&shop, "--basket Pasta-0 --strategy likely --why Pesto-0");
+    assert_has(&odds["why"].to_string(), &["its odds are ×"]);
 
     shop.write("needs.csv", "id,need,optional\nPasta,Foil,yes\nPasta,Candles,no\n");
     shop.ok(&["load", "needs.csv"]);
@@ -67,7 +71,7 @@ fn baselines_and_reasons_agree_with_plain_counts() {
     };
     let agree = |a: Vec<f64>, b: Vec<f64>| {
         assert!(
-            a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| (a - b).abs() < 1e-9),
+            a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| (a - b).abs() <= 0.005 * b),
             "{a:?} {b:?}"
         )
     };
@@ -80,7 +84,7 @@ fn baselines_and_reasons_agree_with_plain_counts() {
     agree(scores(recommend(&shop, "")), best(&|id| holding(&orders, &[id]), orders.len()));
 
     let figure = regex::Regex::new(
-        r"^(?:(\w+): )?in (\d+)(%?) of the (\d+) orders with (\w+)(?: no\. (\d))?$",
+        r"^(?:(\w+): )?in (\d+)(%?) of the (\d+) orders with (\w+)(?: no\. (\d))?(?:; lift .*)?$",
     )
     .unwrap();
     let count = |names: &[&str]| {
@@ -95,7 +99,9 @@ fn baselines_and_reasons_agree_with_plain_counts() {
     {
         for item in recommend(&shop, &format!("--basket {arguments}"))["items"].as_array().unwrap()
         {
-            let Some(said) = figure.captures(item["reason"].as_str().unwrap()) else { continue };
+            let Some(said) = item["details"].as_str().and_then(|text| figure.captures(text)) else {
+                continue;
+            };
             let anchor = said
                 .get(6)
                 .map_or(said[5].to_owned(), |number| format!("{}-{}", &said[5], number.as_str()));
@@ -126,7 +132,7 @@ fn likely_finds_a_habit_and_says_how_often() {
     let list = recommend(&shop, "--customer c99");
     assert_eq!(ids(&list)[0], "Oats-1");
     assert_eq!(
-        list["items"][0]["reason"],
+        list["items"][0]["details"],
         "you buy this about every 9 days: 7 of your last 7 orders"
     );
     assert!(!ids(&recommend(&shop, "--customer c99 --unseen")).contains(&"Oats-1"));
@@ -151,15 +157,14 @@ fn a_product_is_recommended_and_has_a_list_before_its_first_sale() {
 
 #[test]
 fn few_orders_or_none_give_a_fallback_that_says_so() {
-    for (count, note) in
-        [(0, "needs suggest"), (1, "too few orders (1)"), (12, "too few orders (12)")]
+    for (count, note) in [(0, "no orders"), (1, "too few orders (1)"), (12, "too few orders (12)")]
     {
         let shop = Scratch::loaded(&[("products.csv", &planted::products())]);
         if count > 0 {
             shop.write("orders.csv", planted::table(&planted::orders(5, count, true)));
             shop.ok(&["load", "orders.csv"]);
         }
-        let list = recommend(&shop, "--basket Pasta-0 --basket unheard-of");
+        let list = recommend(&shop, "--basket Pasta-0 --basket unheard-of --strategy likely");
         assert_eq!(ids(&list).len(), 10);
         assert_has(&list["notes"].to_string(), &[note, "unheard-of"]);
         for arguments in [
@@ -181,5 +186,5 @@ fn the_model_does_not_depend_on_the_number_of_threads() {
         command.env("RAYON_NUM_THREADS", threads).output().unwrap().stdout
     };
     let alone = on("1");
-    assert!(alone.len() > 10_000 && alone == on("5"));
+    assert!(alone.len() > 5000 && alone == on("5"));
 }

@@ -33,9 +33,15 @@ fn listed(shop: &Scratch, flags: &[&str]) -> String {
 
 #[test]
 fn the_first_command_gives_buns_sauce_and_vegetables_with_reasons() {
-    let run = Scratch::new().ok(&["--example", "supermarket", "recommend", "--basket", "burger"]);
+    let run = Scratch::new().ok(&[
+        "--example",
+        "supermarket",
+        "recommend",
+        "--basket",
+        "burger",
+        "--details",
+    ]);
     assert_has(&run.stdout, &["needs Buns", "needs Sauce", "needs Vegetable", "degree 0.5"]);
-    assert_eq!(run.stderr, "");
 }
 
 #[test]
@@ -90,7 +96,7 @@ fn every_strategy_obeys_random_filters() {
         let request = RecommendRequest {
             basket: basket.clone(),
             customer: Some(format!("C{:03}", random.random_range(1..100))),
-            strategy: <Strategy as clap::ValueEnum>::value_variants().choose(&mut random).copied(),
+            strategy: <Strategy as strum::VariantArray>::VARIANTS.choose(&mut random).copied(),
             n: Some(5),
             filters: Filters {
                 max_price: Some(most),

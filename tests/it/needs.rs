@@ -60,7 +60,7 @@ fn the_dearer_thing_has_the_need_and_variety_is_none() {
 #[test]
 fn a_draft_loads_in_either_format_and_is_then_not_suggested_again() {
     let products = "id,name,category\n1,Roadster,Bikes\n2,Keeper,Locks\n3,Carbon blade,Forks\n4,Quill,Stems\n\
-        5,Telescope One,Optics > Telescopes\n6,Barlow,Optics > Telescope Accessories\n=7|x,Desk lamp,Misc\n=8;y,LED bulb,Misc\n9,Sofa,Misc\n";
+        5,Telescope One,Optics > Telescopes\n6,Barlow,Optics > Telescope Accessories\n=7|x,Desk lamp,\n=8;y,LED bulb,\n9,Sofa,\n";
     for (format, file) in [("csv", "needs.csv"), ("turtle", "needs.ttl")] {
         let shop = Scratch::loaded(&[("products.csv", products)]);
         let expected = [
@@ -88,6 +88,7 @@ fn clothes_are_paired_within_their_department() {
             "Belts > Trousers",
             "Shirts > Trousers",
             "Skirts > Tops",
+            "Tops > Skirts",
             "Trousers > Belts",
             "Trousers > Shirts"
         ]

@@ -38,8 +38,10 @@ fn ranks_by_attributes_and_hierarchy_and_says_why() {
     let answer = shop.json(&["similar", "alpha 13", "--why", "d"]);
     assert_eq!(ids(&answer), ["b", "c", "e", "f"]);
     let reason = |place: usize| answer["items"][place]["reason"].as_str().unwrap();
-    assert_eq!(reason(0), "same class (Laptops), price (900.00), brand (Acme) and 1 more");
-    assert_has(reason(2), &["both under Computers", "ram (32GB, not 8GB)"]);
+    assert_eq!(reason(0), "same class (Laptops), price (900.00), brand (Acme)");
+    assert_has(reason(2), &["both under Computers"]);
+    assert_eq!(answer["items"][2]["because"]["under"], "Computers");
+    assert_has(answer["items"][2]["details"].as_str().unwrap(), &["ram (32GB, not 8GB)"]);
     assert_has(reason(1), &["same class (Laptops); differs in"]);
     assert_has(answer["why"].as_str().unwrap(), &["out of stock"]);
 
@@ -75,8 +77,12 @@ fn a_batch_keeps_its_order_past_bad_lines() {
 #[test]
 fn reasons_keep_the_shops_costs_to_themselves() {
     let shop = engine_of("id,price,Unit cost,Supplier\na,20,7.31,Secretco\nb,20,8.42,Secretco\n");
-    let reason = &shop.similar(&about("a", 1)).unwrap().items[0].reason;
-    assert_eq!(reason, "same price (20.00), Supplier; differs in Unit cost");
+    let item = &shop.similar(&about("a", 1)).unwrap().items[0];
+    assert_eq!(item.reason, "same price (20.00)");
+    assert_eq!(
+        item.details.as_deref(),
+        Some("same Supplier (Secretco); differs in Unit cost (8.42, not 7.31)")
+    );
 }
 
 #[test]

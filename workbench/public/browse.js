@@ -162,10 +162,11 @@ async function similarTable(thing) {
   /** @type {List} */
   const { items } = await post("similar", { product: thing.id, n: 5 });
   return [
-    table(["Similar product", "Score", "Reason"], items, (item) => [
+    table(["Similar product", "Score", "Reason", "Details"], items, (item) => [
       link(item),
       spellScore(item.score),
       item.reason,
+      item.details ?? "",
     ]),
   ];
 }

@@ -54,11 +54,12 @@ export function recommendPage() {
       return [
         list.summary && h("p", {}, list.summary),
         list.why && h("p", { role: "status" }, h("strong", {}, list.why)),
-        table(["Product", "Price", "Score", "Reason", ""], list.items, (item) => [
+        table(["Product", "Price", "Score", "Reason", "Details", ""], list.items, (item) => [
           link(item),
           money(item.price),
           spellScore(item.score),
           item.reason,
+          item.details ?? "",
           button("Add", () => add(item)),
         ]),
         ...(list.notes ?? []).map(note),

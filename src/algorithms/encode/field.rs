@@ -54,18 +54,17 @@ impl Field {
         self.attribute().map_or_else(|| BUILT_IN[self.index()], |a| catalogue.attribute_name(a))
     }
 
-    /// Whether the field is about the shop's own costs, which reasons must not pass on to shoppers.
-    pub fn is_confidential(self, catalogue: &Catalogue) -> bool {
-        const WORDS: [&str; 7] =
-            ["cost", "cogs", "margin", "markup", "profit", "supplier", "wholesale"];
-        let name = self.name(catalogue).to_ascii_lowercase();
-        WORDS.iter().any(|word| name.contains(word))
+    /// Whether a shopper may see the field.
+    pub fn is_public(self, catalogue: &Catalogue) -> bool {
+        self.attribute().is_none_or(|attribute| catalogue.is_public(attribute))
     }
 
     /// A product's value for people to read; empty when it has none.
     pub fn show(self, catalogue: &Catalogue, product: Node) -> String {
         match self.attribute() {
-            Some(attribute) => catalogue.values(product, attribute).collect::<Vec<_>>().join(" | "),
+            Some(attribute) => {
+                catalogue.shown_values(product, attribute).collect::<Vec<_>>().join(" | ")
+            }
             None if self == Self::CLASS => {
                 let classes = catalogue.parents(product).iter();
                 classes.map(|&class| catalogue.name(class)).collect::<Vec<_>>().join(" | ")

@@ -11,7 +11,7 @@ use super::scale::{Kind, Scale, is_known};
 use super::vector::Dimension;
 use super::words::each_word;
 use super::{Encoder, Field};
-use crate::data::catalogue::{Catalogue, Node};
+use crate::data::catalogue::{Catalogue, Flags, Node};
 use crate::data::columns::{Column, Json, Lists};
 use crate::data::rdf::TermId;
 
@@ -28,7 +28,10 @@ const UNREPEATED: u32 = 50;
 
 impl Encoder {
     pub fn fit(catalogue: &Catalogue) -> Self {
-        let products: Vec<_> = catalogue.products().collect();
+        // Drafts are left out, so that they change no score, unless there is nothing else.
+        let is_draft = |&product: &Node| catalogue.row(product).flags.has(Flags::HIDDEN);
+        let (drafts, published): (Vec<_>, Vec<_>) = catalogue.products().partition(is_draft);
+        let products = if published.is_empty() { drafts } else { published };
         let (built_in, (attributes, plain_numbers)) = rayon::join(
             || fit_built_in(catalogue, &products),
             || fit_attributes(catalogue, &products),
@@ -74,7 +77,7 @@ fn fit_built_in(catalogue: &Catalogue, products: &[Node]) -> [Fitted; 4] {
     [
         (Scale::of_kind(Kind::Words, classed.count() as u32), Vec::new()),
         (name_scale, count_words(Field::NAME, names.iter().map(|name| (name.as_ref(), 1)))),
-        numbers(&|product| catalogue.price(product).map(|price| price.to_f64())),
+        numbers(&|product| catalogue.comparable_regular_price(product).map(|price| price.to_f64())),
         numbers(&|product| catalogue.year(product).map(f64::from)),
     ]
 }

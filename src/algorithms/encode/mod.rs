@@ -32,7 +32,7 @@ pub use tiles::{Lanes, TILE, lesser, squared_distances, squared_distances_from, 
 pub use value::{Quantity, Value};
 pub use vector::{Dimension, Feature, differences, mean, squared_distance};
 pub use weights::{WeightError, Weights};
-pub use words::each_word;
+pub use words::{each_word, plain};
 
 use self::fit::Frequency;
 use self::scale::is_known;
@@ -138,7 +138,8 @@ impl Encoder {
         features.sort_unstable_by_key(|feature| feature.dimension);
         self.push_name(catalogue, product, &mut features);
         let row = catalogue.row(product);
-        let price = (Field::PRICE, row.price().map(|price| price.to_f64()));
+        let price =
+            (Field::PRICE, catalogue.comparable_regular_price(product).map(|price| price.to_f64()));
         for (field, number) in [price, (Field::YEAR, row.year().map(f64::from))] {
             let number = number.filter(|_| self.kind(field) == Kind::Number);
             features

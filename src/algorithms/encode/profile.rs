@@ -70,8 +70,6 @@ impl<'a> Profile<'a> {
         let group = sample(group);
         let gaps: Vec<_> = differences(&self.mean(&group), &self.average).collect();
         let by_field = gaps.chunk_by(|a, b| a.dimension.field() == b.dimension.field());
-        let by_field =
-            by_field.filter(|gaps| !gaps[0].dimension.field().is_confidential(self.catalogue));
         let weigh = |gaps: &[Feature]| match gaps[0].dimension.field() {
             Field::CLASS => f64::INFINITY,
             _ => gaps.iter().map(|gap| gap.value * gap.value).sum(),
@@ -138,7 +136,9 @@ impl<'a> Profile<'a> {
             let value = match field.attribute() {
                 Some(attribute) => (self.catalogue.values(product, attribute))
                     .find_map(|text| self.encoder.scale(field).read(text))?,
-                None if field == Field::PRICE => self.catalogue.price(product)?.to_f64(),
+                None if field == Field::PRICE => {
+                    self.catalogue.comparable_regular_price(product)?.to_f64()
+                }
                 None => self.catalogue.year(product)?.into(),
             };
             Some((value, product))

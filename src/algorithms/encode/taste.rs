@@ -81,7 +81,7 @@ impl Taste<'_> {
         let traits = self.encoder.traits(self.catalogue, product);
         let mut shared: Vec<_> = by_field(&traits)
             .map(|features| (self.agreement(features), features[0].dimension.field()))
-            .filter(|&(agreement, field)| agreement > 0.0 && !field.is_confidential(self.catalogue))
+            .filter(|&(agreement, _)| agreement > 0.0)
             .filter_map(|(agreement, field)| Some((agreement, self.shared_in(field, product)?)))
             .collect();
         shared.sort_by(|a, b| b.0.total_cmp(&a.0));

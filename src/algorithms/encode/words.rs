@@ -1,5 +1,6 @@
 //! The words of a name or of a text value.
 
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::value::{Quantity, number};
@@ -7,8 +8,18 @@ use super::value::{Quantity, number};
 /// A description's opening says what the product is; the rest would only cost time.
 const MAX_WORDS: usize = 48;
 
+/// Text in lower case, with no accents.
+pub fn plain(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    let bare: String = text.to_lowercase().nfd().filter(|c| !is_accent(c)).nfc().collect();
+    bare.replace('ß', "ss").replace('œ', "oe")
+}
+
 /// Calls `found` with the hash and the spelling of each word. A number with its unit is one
-/// word, so "1 TB" is "1024GB"; letter case and a plural's "s" make no difference.
+/// word, so "1 TB" is "1024GB"; letter case, accents and a plural's "s" make no difference.
 pub fn each_word<'a>(text: &'a str, mut found: impl FnMut(u64, &'a str)) {
     let mut rest = text;
     for _ in 0..MAX_WORDS {
@@ -79,7 +90,7 @@ fn word_hash(word: &str) -> u64 {
             lower.make_ascii_lowercase();
             singular(lower)
         }
-        _ => singular(word.to_lowercase().as_bytes()),
+        _ => singular(plain(word).as_bytes()),
     }
 }
 
@@ -103,7 +114,7 @@ mod tests {
     #[test]
     fn spellings_give_the_same_words() {
         assert_eq!(hashes("1 TB Drives, LGA1700"), hashes("1024gb drive lga-1700"));
-        assert_eq!(hashes("CAFÉ true"), hashes("café Yes"));
+        assert_eq!(hashes("CAFÉ true"), hashes("cafe Yes"));
         assert_ne!(hashes("AM3+"), hashes("AM3"));
     }
 }

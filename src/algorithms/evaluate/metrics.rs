@@ -12,6 +12,16 @@ pub struct Estimate {
     pub margin: f64,
 }
 
+impl Estimate {
+    pub(crate) fn of(values: &[f64]) -> Self {
+        let count = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / count;
+        let variance =
+            values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        Self { mean, margin: if values.len() > 1 { 1.96 * (variance / count).sqrt() } else { 1.0 } }
+    }
+}
+
 /// Precision, recall, F1 and nDCG of one answer. Precision always divides by `n`, and a repeat
 /// uses up its place. `truth` is distinct and not empty.
 pub fn measure<T: PartialEq>(truth: &[T], answer: &[T], n: usize) -> [f64; 4] {
@@ -36,14 +46,7 @@ pub fn summarise(mut measures: Vec<(usize, [f64; 4])>) -> [Estimate; 4] {
             runs.iter().map(|run| run.1[metric]).sum::<f64>() / runs.len() as f64
         };
         let values: Vec<_> = measures.chunk_by(|a, b| a.0 == b.0).map(mean_of).collect();
-        let count = values.len() as f64;
-        let mean = values.iter().sum::<f64>() / count;
-        let variance =
-            values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        Estimate {
-            mean,
-            margin: if values.len() > 1 { 1.96 * (variance / count).sqrt() } else { 1.0 },
-        }
+        Estimate::of(&values)
     })
 }
 

@@ -3,7 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Case, Split, Task, shuffled, training};
+use super::split::{Case, Split, shuffled, training};
+use super::task::Task;
 use crate::algorithms::learn::DAY;
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::History;

@@ -1,6 +1,7 @@
 //! The time protocol: learn from the orders before a cut, and test on those after it.
 
-use super::{Case, Split, Task, draw, shuffled, training};
+use super::split::{Case, Split, draw, shares_a_class, shuffled, training};
+use super::task::Task;
 use crate::algorithms::learn::DAY;
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::History;
@@ -49,7 +50,7 @@ pub fn time_splits(
         };
         let (basket, truth) = match task {
             Task::Complement => {
-                let is_other = |&item: &Node| !super::shares_a_class(catalogue, shown, item);
+                let is_other = |&item: &Node| !shares_a_class(catalogue, shown, item);
                 (
                     shown,
                     rest.iter()
@@ -104,7 +105,7 @@ pub fn time_splits(
         let tasks: Vec<_> = tasks
             .iter()
             .copied()
-            .filter(|&task| file(task) == name)
+            .filter(|&task| task != Task::Ties && file(task) == name)
             .map(cases)
             .filter(|task| !task.1.is_empty())
             .collect();

@@ -1,10 +1,11 @@
-//! One `--where` condition, such as `ram>=16GB` or `colour=red|blue`.
+//! One condition, such as `ram>=16GB`, `colour=red|blue` or `price<this`.
 
 use std::cmp::Ordering;
 
-use super::FilterError;
+use super::error::FilterError;
 use crate::algorithms::encode::{Encoder, Field, Quantity, Scale, Value};
-use crate::data::catalogue::{Attribute, Catalogue, Node, fold};
+use crate::data::catalogue::{Attribute, Catalogue, Node, Viewer, fold};
+use crate::data::money::Money;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Test {
@@ -36,17 +37,30 @@ enum Subject {
     Year,
 }
 
-struct Wanted {
+/// The value that stands for that of the product which the list is about.
+const THIS: &str = "this";
+
+#[derive(Clone)]
+struct Operand {
     folded: String,
     value: Value,
     quantity: Option<Quantity>,
 }
 
+impl Operand {
+    fn new(text: &str) -> Self {
+        Self { folded: fold(text), value: Value::parse(text), quantity: Quantity::parse(text) }
+    }
+}
+
+#[derive(Clone)]
 pub struct Condition {
     pub text: String,
     subject: Subject,
     test: Test,
-    wanted: Vec<Wanted>,
+    wanted: Vec<Operand>,
+    /// Whether the values of the basket are wanted too.
+    pub is_relative: bool,
     /// Of an attribute; it knows the unit that a plain number stands for.
     scale: Option<Scale>,
 }
@@ -56,6 +70,7 @@ impl Condition {
         catalogue: &Catalogue,
         encoder: &Encoder,
         text: &str,
+        viewer: Viewer,
     ) -> Result<Self, FilterError> {
         let malformed = || FilterError::Condition(text.into());
         let signs = SIGNS.iter().filter_map(|&(sign, test)| Some((text.find(sign)?, sign, test)));
@@ -64,20 +79,17 @@ impl Condition {
         if name.is_empty() || values.is_empty() {
             return Err(malformed());
         }
-        let subject = match (catalogue.find_attribute(name), fold(name).as_str()) {
+        let subject = match (catalogue.find_attribute_for(viewer, name), fold(name).as_str()) {
             (Ok(attribute), _) => Subject::Attribute(attribute),
             (_, "name") => Subject::Name,
             (_, "price") => Subject::Price,
-            (_, "stock") => Subject::Stock,
+            (_, "stock") if viewer == Viewer::Merchant => Subject::Stock,
             (_, "year") => Subject::Year,
             (Err(unknown), _) => return Err(unknown.into()),
         };
-        let wanted = |text| Wanted {
-            folded: fold(text),
-            value: Value::parse(text),
-            quantity: Quantity::parse(text),
-        };
-        let wanted: Vec<_> = values.split('|').map(str::trim).map(wanted).collect();
+        let (relative, plain): (Vec<_>, Vec<_>) =
+            values.split('|').map(str::trim).partition(|value| value.eq_ignore_ascii_case(THIS));
+        let wanted: Vec<_> = plain.into_iter().map(Operand::new).collect();
         if matches!(test, Test::Orders(..)) && wanted.iter().any(|wanted| wanted.quantity.is_none())
         {
             return Err(FilterError::NotANumber(text.into()));
@@ -86,35 +98,63 @@ impl Condition {
             Subject::Attribute(attribute) => Some(*encoder.scale(Field::of(attribute))),
             _ => None,
         };
-        Ok(Self { text: text.into(), subject, test, wanted, scale })
+        Ok(Self {
+            text: text.into(),
+            subject,
+            test,
+            wanted,
+            is_relative: !relative.is_empty(),
+            scale,
+        })
     }
 
-    /// A product with no value meets only `!=`. A variant takes from its group what it lacks.
+    /// This condition with the values of `anchors` in the place of `this`.
+    pub fn relative_to(&self, catalogue: &Catalogue, anchors: &[Node]) -> Self {
+        let mut resolved = self.clone();
+        for &anchor in anchors {
+            self.any_value(catalogue, anchor, |value| {
+                resolved.wanted.push(Operand::new(value));
+                false
+            });
+        }
+        resolved
+    }
+
+    /// A product with no value meets only `!=`.
     pub fn holds(&self, catalogue: &Catalogue, product: Node) -> bool {
+        let matches = |text: &str| {
+            let held = Operand::new(text);
+            self.wanted.iter().any(|wanted| self.matches(&held, wanted))
+        };
+        self.any_value(catalogue, product, matches) != (self.test == Test::IsNot)
+    }
+
+    /// Whether `test` accepts a value of the subject. A variant takes from its group what it lacks.
+    fn any_value(
+        &self,
+        catalogue: &Catalogue,
+        product: Node,
+        mut test: impl FnMut(&str) -> bool,
+    ) -> bool {
         let group = catalogue.group(product);
-        let matches = |held: &str| self.wanted.iter().any(|wanted| self.matches(held, wanted));
-        let number =
-            |number: Option<f64>| number.is_some_and(|number| matches(&number.to_string()));
-        let is_met = match self.subject {
+        let number = match self.subject {
             Subject::Attribute(attribute) => {
                 let has_own = catalogue.values(product, attribute).next().is_some();
-                catalogue.values(if has_own { product } else { group }, attribute).any(matches)
+                return catalogue
+                    .shown_values(if has_own { product } else { group }, attribute)
+                    .any(test);
             }
-            Subject::Name => matches(&catalogue.name(product)) || matches(&catalogue.name(group)),
-            Subject::Price => {
-                number(catalogue.price(product).or(catalogue.price(group)).map(|p| p.to_f64()))
-            }
-            Subject::Stock => number(catalogue.row(product).stock().map(f64::from)),
-            Subject::Year => {
-                number(catalogue.year(product).or(catalogue.year(group)).map(f64::from))
-            }
+            Subject::Name => return test(&catalogue.name(product)) || test(&catalogue.name(group)),
+            Subject::Price => offer_price(catalogue, product).map(|price| price.to_f64()),
+            Subject::Stock => catalogue.row(product).stock().map(f64::from),
+            Subject::Year => catalogue.year(product).or(catalogue.year(group)).map(f64::from),
         };
-        is_met != (self.test == Test::IsNot)
+        number.is_some_and(|number| test(&number.to_string()))
     }
 
-    fn matches(&self, held: &str, wanted: &Wanted) -> bool {
+    fn matches(&self, held: &Operand, wanted: &Operand) -> bool {
         let order = || {
-            let (held, wanted) = (Quantity::parse(held)?, wanted.quantity?);
+            let (held, wanted) = (held.quantity?, wanted.quantity?);
             // A plain number is in the attribute's usual unit; with none, it is taken as written.
             let usual = |number| self.scale.as_ref()?.convert(number);
             match held.unit.is_empty() || wanted.unit.is_empty() {
@@ -130,12 +170,18 @@ impl Condition {
         };
         match self.test {
             Test::Is | Test::IsNot => {
-                order() == Some(Ordering::Equal) || Value::parse(held) == wanted.value
+                order() == Some(Ordering::Equal) || held.value == wanted.value
             }
-            Test::Contains => fold(held).contains(&wanted.folded),
+            Test::Contains => held.folded.contains(&wanted.folded),
             Test::Orders(way, or_equal) => {
                 order().is_some_and(|found| found == way || (or_equal && found.is_eq()))
             }
         }
     }
+}
+
+/// The price of a variant, or else of its product, if it is in the shop's main currency.
+pub fn offer_price(catalogue: &Catalogue, offer: Node) -> Option<Money> {
+    let has_own = catalogue.price(offer).is_some();
+    catalogue.comparable_price(if has_own { offer } else { catalogue.group(offer) })
 }

@@ -1,10 +1,13 @@
 //! Which products one request may be offered, and why not the others.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashSet;
 
-use super::Filter;
+use super::condition::{Condition, offer_price};
+use super::resolved::Filter;
 use crate::algorithms::configure::Rules;
 use crate::data::catalogue::{Catalogue, Flags, Kind, Node, Placement};
 
@@ -18,13 +21,14 @@ pub enum Refusal<'a> {
     Unlisted,
     SoldOut,
     Blocked,
+    Excluded,
     Class,
     NotAllowed,
     Price,
     Year,
     Condition(&'a str),
     Rule(String),
-    /// `--why` is asking about another product.
+    /// `why` is asking about another product, or the caller has left.
     Unasked,
 }
 
@@ -38,9 +42,10 @@ impl fmt::Display for Refusal<'_> {
             Self::Unlisted => "known from orders, but not listed in the catalogue",
             Self::SoldOut => "out of stock",
             Self::Blocked => "blocked by a merchant rule",
+            Self::Excluded => "excluded by the request, itself or by its class",
             Self::Class => "outside the classes asked for",
             Self::NotAllowed => "not among the allowed ids",
-            Self::Price => "over the price limit, or without a price",
+            Self::Price => "over the price limit, or without a price in the main currency",
             Self::Year => "older than the year asked for, or without a year",
             Self::Condition(text) => return write!(f, "not a match for {text}"),
             Self::Rule(conflict) => return write!(f, "incompatible: {conflict}"),
@@ -55,29 +60,65 @@ pub struct Eligibility<'a> {
     catalogue: &'a Catalogue,
     filter: &'a Filter,
     rules: &'a Rules,
+    /// What a product must be compatible with.
     basket: &'a [Node],
     /// Sorted.
-    in_basket: Vec<Node>,
+    anchors: Vec<Node>,
+    /// Those of the filter, with the anchors' values for `this`.
+    conditions: Vec<Cow<'a, Condition>>,
+    /// Products and own classes that are left out of this list alone.
+    barred: FxHashSet<Node>,
     bought: FxHashSet<Node>,
     blocked: Vec<Node>,
     asked: Option<Node>,
 }
 
 impl<'a> Eligibility<'a> {
-    /// `purchases` is called only if the filter asks for unseen products.
+    /// For a list about `anchors`. `purchases` is called only if the filter asks for unseen products.
     pub fn new(
         catalogue: &'a Catalogue,
         filter: &'a Filter,
         rules: &'a Rules,
-        basket: &'a [Node],
+        anchors: &[Node],
         purchases: impl FnOnce() -> Vec<Node>,
     ) -> Self {
-        let mut in_basket: Vec<_> = basket.iter().map(|&item| catalogue.group(item)).collect();
-        in_basket.sort_unstable();
-        let bought =
-            if filter.unseen { purchases().into_iter().collect() } else { FxHashSet::default() };
-        let blocked = catalogue.placed(Placement::Block, basket);
-        Self { catalogue, filter, rules, basket, in_basket, bought, blocked, asked: None }
+        let resolved = |condition: &'a Condition| match condition.is_relative {
+            true => Cow::Owned(condition.relative_to(catalogue, anchors)),
+            false => Cow::Borrowed(condition),
+        };
+        let conditions = filter.conditions.iter().map(resolved).collect();
+        let mut anchors: Vec<_> = anchors.iter().map(|&item| catalogue.group(item)).collect();
+        anchors.sort_unstable();
+        let own_classes = |&item: &Node| match catalogue.is_class(item) {
+            true => catalogue.subtree(item),
+            false => catalogue.parents(item).to_vec(),
+        };
+        Self {
+            catalogue,
+            filter,
+            rules,
+            basket: &[],
+            conditions,
+            barred: anchors.iter().filter(|_| filter.other_classes).flat_map(own_classes).collect(),
+            bought: FxHashSet::from_iter(filter.unseen.then(purchases).into_iter().flatten()),
+            blocked: catalogue.placed(Placement::Block, &anchors),
+            asked: None,
+            anchors,
+        }
+    }
+
+    /// The same, for products that the compatibility rules allow beside `basket`.
+    pub fn compatible_with(self, basket: &'a [Node]) -> Self {
+        Self { basket, ..self }
+    }
+
+    /// Leaves out these products, and those that have one of these as an own class.
+    pub fn bar(&mut self, nodes: impl Iterator<Item = Node>) {
+        self.barred.extend(nodes);
+    }
+
+    pub fn max_per_class(&self) -> Option<usize> {
+        self.filter.max_per_class
     }
 
     pub fn rules(&self) -> &'a Rules {
@@ -106,8 +147,9 @@ impl<'a> Eligibility<'a> {
         let is_sold =
             row.kind() == Kind::Product || (row.kind() == Kind::Class && catalogue.sells_classes());
         require(is_sold, Refusal::NotAProduct)?;
-        require(self.asked.is_none_or(|asked| asked == product), Refusal::Unasked)?;
-        require(self.in_basket.binary_search(&product).is_err(), Refusal::InBasket)?;
+        let is_asked = self.asked.is_none_or(|asked| asked == product);
+        require(is_asked && !self.filter.stop.load(Ordering::Relaxed), Refusal::Unasked)?;
+        require(self.anchors.binary_search(&product).is_err(), Refusal::InBasket)?;
         require(!self.bought.contains(&product), Refusal::Bought)?;
         require(!row.flags.has(Flags::HIDDEN), Refusal::Hidden)?;
         require(!row.flags.has(Flags::UNLISTED), Refusal::Unlisted)?;
@@ -115,6 +157,12 @@ impl<'a> Eligibility<'a> {
         if let Some(classes) = &self.filter.classes {
             let mut own = catalogue.parents(product).iter().chain([&product]);
             require(own.any(|class| classes.contains(class)), Refusal::Class)?;
+        }
+        for barred in
+            [&self.filter.excluded, &self.barred].into_iter().filter(|set| !set.is_empty())
+        {
+            let mut own = catalogue.parents(product).iter().chain([&product]);
+            require(!own.any(|node| barred.contains(node)), Refusal::Excluded)?;
         }
         if !self.blocked.is_empty() {
             let lineage = catalogue.lineage(product);
@@ -147,7 +195,7 @@ impl<'a> Eligibility<'a> {
         {
             return Err(Refusal::NotAllowed);
         }
-        let price = || catalogue.price(offer).or_else(|| catalogue.price(product));
+        let price = || offer_price(catalogue, offer);
         if filter.max_price.is_some_and(|most| price().is_none_or(|price| price > most)) {
             return Err(Refusal::Price);
         }
@@ -155,13 +203,22 @@ impl<'a> Eligibility<'a> {
         if filter.min_year.is_some_and(|least| year().is_none_or(|year| year < least)) {
             return Err(Refusal::Year);
         }
-        if let Some(failed) =
-            filter.conditions.iter().find(|condition| !condition.holds(catalogue, offer))
+        if let Some(failed) = self.conditions.iter().position(|test| !test.holds(catalogue, offer))
         {
-            return Err(Refusal::Condition(&failed.text));
+            return Err(Refusal::Condition(&filter.conditions[failed].text));
         }
         self.rules
             .conflict(catalogue, self.basket, offer)
             .map_or(Ok(()), |rule| Err(Refusal::Rule(rule)))
     }
+}
+
+/// A product's own classes, less any that is only the parent of another. A class is its own.
+pub fn narrowest_classes(catalogue: &Catalogue, node: Node) -> impl Iterator<Item = Node> {
+    let is_class = catalogue.is_class(node);
+    let own = if is_class { &[] } else { catalogue.parents(node) };
+    let is_narrowest = move |class: &Node| {
+        own.len() == 1 || !own.iter().any(|&other| catalogue.parents(other).contains(class))
+    };
+    own.iter().copied().filter(is_narrowest).chain(is_class.then_some(node))
 }

@@ -106,15 +106,15 @@ impl Gathered<'_> {
         }
 
         // Products that live writes added are in no table, so the latest are all tried.
-        let added = self.known.statistics.profiles.products.len() as u32..catalogue.len() as u32;
+        let added = catalogue.added_products();
         let is_wanted = |product: &Node| {
             let class = self.known.profile(*product).groups[CLASS];
             class == NO_GROUP || self.groups.get(class).is_some()
         };
-        pool.take(added.clone().rev().take(DEPTH).map(Node).filter(is_wanted), wanted);
+        pool.take(added.clone().rev().take(DEPTH).filter(is_wanted), wanted);
 
         let sellers = members.range(NO_GROUP as usize).map(|at| members.values().get(at));
-        let mut sellers = sellers.chain(added.map(Node));
+        let mut sellers = sellers.chain(added);
         // The less the basket says, the more the best sellers do.
         let says_little = widen > 1 || self.anchors.len() < 2;
         pool.take(

@@ -3,6 +3,7 @@
 use super::features::{COUNT, Features, SOURCES, STANDING, Source};
 use super::gather::{Gathered, Knowledge};
 use crate::algorithms::listwise::{Network, chance};
+use crate::algorithms::reason::Reason;
 use crate::data::catalogue::Node;
 use crate::data::history::CustomerId;
 
@@ -47,18 +48,14 @@ impl<'a> Forecast<'a> {
         Self { products, chances, gathered, network, rows }
     }
 
-    /// Whether two or more orders hold the candidate with a product of the basket.
-    pub fn is_bought_with_basket(&self, place: usize) -> bool {
-        self.gathered.best_link(self.products[place]).is_some_and(|(_, orders)| orders > 1)
-    }
-
     /// For each of these candidates, the fact behind the source that raised its score most.
-    pub fn reasons(&self, places: &[usize]) -> Vec<String> {
+    pub fn reasons(&self, places: &[usize]) -> Vec<Reason> {
         let reason = |(parts, &place): (Parts, &usize)| {
             let (product, helpful) =
                 (self.products[place], parts.iter().take_while(|part| part.1 > 0.0));
-            let fact = helpful.into_iter().find_map(|part| self.gathered.fact(part.0, product));
-            fact.unwrap_or_else(|| self.gathered.sales(product))
+            let fact = helpful.into_iter().find_map(|part| self.gathered.reason(part.0, product));
+            fact.or_else(|| self.gathered.reason(Source::Sales, product))
+                .expect("sales are always known")
         };
         self.parts(places).into_iter().zip(places).map(reason).collect()
     }

@@ -7,9 +7,10 @@ use std::mem::take;
 use super::clock::fade;
 use super::embeddings::Direction;
 use super::groups::{CLASS, Groups, LINE, NO_GROUP};
-use super::neighbours::Neighbours;
+use super::neighbours::{Neighbours, search};
 use super::profiles::Profile;
 use super::statistics::Statistics;
+use crate::algorithms::content::TermIndex;
 use crate::algorithms::sparse::Accumulator;
 use crate::algorithms::sparse::{Weighted, ranked, strongest};
 use crate::data::catalogue::{Catalogue, Node};
@@ -42,6 +43,7 @@ const ECHOES: usize = 8;
 pub struct Knowledge<'a> {
     pub catalogue: &'a Catalogue,
     pub history: &'a History,
+    pub terms: &'a TermIndex,
     pub days: &'a Column<f32>,
     pub groups: &'a Groups,
     pub neighbours: &'a Neighbours,
@@ -302,7 +304,7 @@ impl<'a> Gathered<'a> {
             self.products.entry(next.number).adjacent += next.weight;
         }
         let neighbours: Cow<[Weighted]> = match neighbours.stored(anchor) {
-            [] => neighbours.search(catalogue, anchor, &mut self.sums).into(),
+            [] => search(catalogue, self.known.terms, anchor, &mut self.sums).into(),
             stored => stored.into(),
         };
         for (rank, alike) in neighbours.iter().enumerate() {

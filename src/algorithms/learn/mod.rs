@@ -14,6 +14,7 @@ mod gather;
 mod groups;
 mod links;
 mod neighbours;
+mod pairs;
 mod profiles;
 mod reasons;
 mod sample;
@@ -25,15 +26,20 @@ mod statistics;
 pub use clock::DAY;
 pub use forecast::{Forecast, Question};
 pub use links::{Rule, largest_order};
+pub use pairs::{Companions, Observed, Pair};
 pub use reasons::{bought_with, share};
 pub use sellers::{Seller, Sellers};
 
-use self::features::{FeatureLayout, PRIOR};
+use rustc_hash::FxHashSet;
+
+use self::features::{Feature, FeatureLayout, PRIOR};
 use self::gather::Knowledge;
 use self::groups::Groups;
 use self::neighbours::Neighbours;
+use self::pairs::OrderIndex;
 use self::sample::Sample;
 use self::statistics::Statistics;
+use crate::algorithms::content::TermIndex;
 use crate::algorithms::listwise::{Network, Training};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::{Column, Json, persisted};
@@ -60,24 +66,33 @@ persisted! {
         neighbours: Neighbours,
         statistics: Statistics,
         sellers: Sellers,
+        order_index: OrderIndex,
     }
 }
 
 impl Model {
     /// The same orders give the same model, on any number of threads.
-    pub fn count(catalogue: &Catalogue, history: &History) -> Self {
+    pub fn count(catalogue: &Catalogue, history: &History, terms: &TermIndex) -> Self {
         if history.baskets().values().is_empty() {
             return Self::default();
         }
-        let (groups, neighbours) =
-            rayon::join(|| Groups::fit(catalogue, history), || Neighbours::fit(catalogue, history));
+        let (groups, neighbours) = rayon::join(
+            || Groups::fit(catalogue, history),
+            || Neighbours::fit(catalogue, history, terms),
+        );
         let model =
             Self { days: clock::days(history).into(), groups, neighbours, ..Self::default() };
-        let (statistics, sellers) = rayon::join(
+        let days = model.days.all();
+        let (statistics, (sellers, order_index)) = rayon::join(
             || Statistics::count(model.sample(catalogue, history), MAX_RULES),
-            || Sellers::count(catalogue, history, model.days.all()),
+            || {
+                (
+                    Sellers::count(catalogue, history, days),
+                    OrderIndex::new(history, days, catalogue.len()),
+                )
+            },
         );
-        Self { statistics, sellers, ..model }
+        Self { statistics, sellers, order_index, ..model }
     }
 
     /// Whether there is any order line to go on.
@@ -99,15 +114,48 @@ impl Model {
         &'a self,
         catalogue: &'a Catalogue,
         history: &'a History,
+        terms: &'a TermIndex,
         predictor: &'a Predictor,
         question: &Question,
     ) -> Forecast<'a> {
-        Forecast::new(self.knowledge(catalogue, history), &predictor.network, question)
+        Forecast::new(self.knowledge(catalogue, history, terms), &predictor.network, question)
     }
 
-    fn knowledge<'a>(&'a self, catalogue: &'a Catalogue, history: &'a History) -> Knowledge<'a> {
+    /// What is bought with a product, from about so many `lines` of its latest orders. The model
+    /// must have orders.
+    pub fn companions<'a>(
+        &'a self,
+        catalogue: &'a Catalogue,
+        history: &'a History,
+        terms: &'a TermIndex,
+        anchor: Node,
+        lines: usize,
+    ) -> Companions<'a> {
+        Companions::new(self.knowledge(catalogue, history, terms), &self.order_index, anchor, lines)
+    }
+
+    /// For a customer with these purchases, latest first, the factor on a product's odds: more for
+    /// what suits their taste, and for what they have bought, the more so if people buy it again.
+    pub fn appeal(&self, purchases: &[Node]) -> impl Fn(Node) -> f32 {
+        const LATEST: usize = 300;
+        let Statistics { embeddings, profiles, .. } = &self.statistics;
+        let latest = purchases.iter().take(LATEST).map(|product| (product.0, 1.0));
+        let (taste, bought) = (embeddings.mean(latest), FxHashSet::from_iter(purchases));
+        move |product| {
+            let repeats = || profiles.products.get(product.index()).standing(Feature::Repeats);
+            let again = if bought.contains(&product) { 0.3 + 3.0 * repeats() } else { 1.0 };
+            again * (1.0 + embeddings::fit(&embeddings.of(product.0), &taste))
+        }
+    }
+
+    fn knowledge<'a>(
+        &'a self,
+        catalogue: &'a Catalogue,
+        history: &'a History,
+        terms: &'a TermIndex,
+    ) -> Knowledge<'a> {
         let Self { days, groups, neighbours, statistics, .. } = self;
-        Knowledge { catalogue, history, days, groups, neighbours, statistics }
+        Knowledge { catalogue, history, terms, days, groups, neighbours, statistics }
     }
 
     fn sample<'a>(&'a self, catalogue: &'a Catalogue, history: &'a History) -> Sample<'a> {
@@ -133,9 +181,9 @@ persisted! {
 }
 
 impl Predictor {
-    pub fn fit(catalogue: &Catalogue, history: &History, model: &Model) -> Self {
+    pub fn fit(catalogue: &Catalogue, history: &History, terms: &TermIndex, model: &Model) -> Self {
         let (known, whole) =
-            (model.knowledge(catalogue, history), model.sample(catalogue, history));
+            (model.knowledge(catalogue, history, terms), model.sample(catalogue, history));
         let queries =
             if model.has_orders() { sampler::training_queries(known, whole) } else { Vec::new() };
         let is_fitted = queries.iter().filter(|query| query.is_first).count() >= MIN_QUERIES;

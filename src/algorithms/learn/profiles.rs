@@ -35,6 +35,14 @@ pub struct Profile {
     pub standing: [u16; STANDING],
 }
 
+impl Profile {
+    /// One of the features that no request changes.
+    #[inline]
+    pub fn standing(&self, feature: Feature) -> f32 {
+        f32::from(self.standing[feature as usize]) * STEP
+    }
+}
+
 /// The sales of a product or of a group.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -6,6 +6,7 @@ use super::clock::DAY;
 use super::features::Source;
 use super::gather::{Gathered, GroupTally};
 use super::groups::{CLASS, FAMILY, LINE, MAKER};
+use crate::algorithms::reason::{Because, Reason};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::History;
 
@@ -67,7 +68,7 @@ impl Gathered<'_> {
     }
 
     /// The product of the basket with the strongest link to this one, and the orders with both.
-    pub fn best_link(&self, product: Node) -> Option<(Node, u32)> {
+    fn best_link(&self, product: Node) -> Option<(Node, u32)> {
         let link = self
             .products
             .get(product.0)
@@ -79,6 +80,46 @@ impl Gathered<'_> {
     fn with(&self, anchor: u32, product: Node) -> Option<String> {
         let orders = self.orders_with(anchor, product)?;
         Some(bought_with(self.known.catalogue, self.known.history, Node(anchor), orders))
+    }
+
+    /// What a source knows of a product, for a shopper and with its [fact](Self::fact). It names
+    /// only the basket and the customer's own purchases, since any other product may be a draft.
+    pub fn reason(&self, source: Source, product: Node) -> Option<Reason> {
+        let fact = self.fact(source, product)?;
+        let tally = self.products.get(product.0).copied().unwrap_or_default();
+        let with = |other: u32| {
+            let orders = self.orders_with(other, product)?;
+            Some(Because::BoughtWith { with: self.name(other).into(), often: orders > 1 })
+        };
+        let like = |other: u32| Because::Like { product: self.name(other).into() };
+        let in_group = |holds: fn(&GroupTally) -> bool| {
+            [LINE, CLASS, FAMILY, MAKER]
+                .into_iter()
+                .filter_map(|l| self.group(product, l))
+                .find(|&g| holds(g))
+        };
+        let because = match source {
+            Source::Sales if self.known.history.sales(product) > 0 => Because::BestSeller,
+            Source::Sales | Source::Request => Because::Available,
+            Source::Together => with(tally.best_link.number)?,
+            Source::Classes => {
+                let link = in_group(|group| group.best_link.weight > 0.0)?.best_link;
+                Because::BoughtWith {
+                    with: self.group_name(Node(link.number), CLASS)?.into(),
+                    often: true,
+                }
+            }
+            Source::Alike if tally.likeness > 0.0 => like(tally.most_alike.number),
+            Source::Alike => like(in_group(|group| group.in_basket > 0.0)?.member),
+            Source::Habit => Because::BoughtBefore,
+            Source::Taste if tally.past_likeness > 0.0 => like(tally.past_alike),
+            Source::Taste | Source::Peers => Because::SuitsPurchases,
+            Source::Companions => with(tally.past_link)?,
+            Source::Shoppers if tally.best_link.weight > 0.0 => with(tally.best_link.number)?,
+            Source::Shoppers | Source::Borrowed | Source::Echo => Because::SameShoppers,
+            Source::Adjacent => Because::SameRange,
+        };
+        Some(because.with(fact))
     }
 
     /// What a source knows of a product, if anything.
@@ -173,7 +214,7 @@ impl Gathered<'_> {
         }
     }
 
-    pub fn sales(&self, product: Node) -> String {
+    fn sales(&self, product: Node) -> String {
         let history = self.known.history;
         match (history.sales(product), history.order_count() as u32) {
             (0, _) => match self.group_name(product, CLASS) {

@@ -73,6 +73,11 @@ impl Shoppers {
         Self { buyers: buyers.into_iter().collect(), usual, priors: priors.into() }
     }
 
+    /// The products that a customer buys most, with their share of the customer's lines.
+    pub fn usual(&self, customer: u32) -> &[Weighted] {
+        self.usual.row(customer as usize)
+    }
+
     /// Calls `found` with the usual products of the shoppers nearest to `basket`, other than `own`,
     /// each with its part of the chance of being bought.
     pub fn follow(

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Ask, Pick, Ranking, keep_best, learned, merchant};
+use super::ask::{Ask, Pick, Ranking, keep_best};
 use crate::algorithms::learn::{Seller, bought_with, share};
+use crate::algorithms::reason::Because;
 use crate::data::catalogue::Node;
 use crate::data::history::SegmentId;
 
@@ -12,7 +13,7 @@ const LATEST_PURCHASES: usize = 50;
 
 /// Each product by the highest confidence of a rule from the basket; best sellers fill the list.
 pub fn rules(ask: &Ask) -> Ranking {
-    let mut anchors = learned::anchors(ask);
+    let mut anchors = ask.sellers();
     if ask.basket.is_empty() {
         anchors.extend(ask.purchases().into_iter().take(LATEST_PURCHASES));
     }
@@ -26,7 +27,9 @@ pub fn rules(ask: &Ask) -> Ranking {
             *held = if (found.0, found.1) > (held.0, held.1) { found } else { *held };
         }
     }
-    let eligible = best.into_iter().filter(|&(product, _)| ask.eligible.allows(product));
+    let eligible = best
+        .into_iter()
+        .filter(|&(product, _)| ask.eligible.allows(product) && !ask.is_fee(product));
     let mut best: Vec<_> =
         eligible.map(|(node, rule)| (rule.0 * ask.boost(node), node, rule.1, rule.2)).collect();
     keep_best(&mut best, ask.n, |a, b| {
@@ -35,7 +38,8 @@ pub fn rules(ask: &Ask) -> Ranking {
     let pick = |(score, node, orders, anchor)| Pick {
         node,
         score,
-        reason: bought_with(ask.catalogue, ask.history, anchor, orders),
+        reason: Because::BoughtWith { with: ask.catalogue.name(anchor).into(), often: orders > 1 }
+            .with(bought_with(ask.catalogue, ask.history, anchor, orders)),
     };
     let mut picks: Vec<_> = best.into_iter().map(pick).collect();
     let fired = picks.len();
@@ -58,7 +62,7 @@ pub fn popular(ask: &Ask) -> Ranking {
         picks[of_segment..].iter_mut().for_each(|pick| pick.score = 0.0);
     }
     let note = || {
-        "the shop has no orders, so there are no best sellers; give --basket ID, or load orders"
+        "the shop has no orders, so there are no best sellers; give a `basket`, or load orders"
             .to_owned()
     };
     Ranking { picks, notes: Vec::from_iter((!ask.model.has_orders()).then(note)) }
@@ -69,12 +73,14 @@ fn add_sellers(ask: &Ask, segment: Option<SegmentId>, picks: &mut Vec<Pick>) {
     let (catalogue, sellers, room) =
         (ask.catalogue, ask.model.sellers(), ask.n.saturating_sub(picks.len()));
     let listed: FxHashSet<_> = picks.iter().map(|pick| pick.node).collect();
-    let is_free = |product: Node| !listed.contains(&product) && ask.eligible.allows(product);
+    let is_free = |product: Node| {
+        !listed.contains(&product) && ask.eligible.allows(product) && !ask.is_fee(product)
+    };
     let recent = sellers.recent_orders(segment);
     let scored = |seller: Seller| {
         (f64::from(seller.orders) / f64::from(recent.max(1)) * ask.boost(seller.product), seller)
     };
-    let depth = if merchant::has_boosts(catalogue) && room > 0 { usize::MAX } else { room };
+    let depth = if ask.has_boosts() && room > 0 { usize::MAX } else { room };
     let mut best: Vec<_> = sellers
         .of(segment)
         .filter(|seller| is_free(seller.product))
@@ -96,7 +102,11 @@ fn add_sellers(ask: &Ask, segment: Option<SegmentId>, picks: &mut Vec<Pick>) {
                 if recent == 1 { "" } else { "s" }
             ),
         };
-        Pick { node: product, score, reason }
+        Pick {
+            node: product,
+            score,
+            reason: if orders > 0 { Because::BestSeller } else { Because::Available }.with(reason),
+        }
     }));
     if missing > 0 && segment.is_none() {
         let is_offered =
@@ -111,7 +121,7 @@ fn add_sellers(ask: &Ask, segment: Option<SegmentId>, picks: &mut Vec<Pick>) {
         picks.extend(unsold.into_iter().map(|(_, node)| Pick {
             node,
             score: 0.0,
-            reason: "not yet sold".into(),
+            reason: Because::Available.with("not yet sold"),
         }));
     }
 }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::ask::{Ask, Pick};
 use super::queues::{Candidate, order};
-use super::variety::Variety;
-use super::{Ask, Pick};
 use crate::algorithms::encode::Taste;
+use crate::algorithms::reason::Because;
 use crate::data::catalogue::{Catalogue, Node};
 
 /// At least this many eligible products are compared at once. In a large catalogue the list is full
@@ -15,13 +15,13 @@ const COMPARED: usize = 1000;
 /// A class to look in, and the owned product that lies under it.
 type Kin = (Node, Node);
 
-/// What a product shares with the taste, to end a reason with.
+/// What a product shares with the taste, for the details of a reason.
 pub fn likeness(taste: &Taste, node: Node) -> String {
     let shared = taste.shared(node);
     if shared.is_empty() {
         String::new()
     } else {
-        format!("; shares {}", shared[..shared.len().min(2)].join(", "))
+        format!("shares {}", shared[..shared.len().min(2)].join(", "))
     }
 }
 
@@ -46,16 +46,10 @@ fn pool<'a>(
 
 /// Fills `picks` up to `n` with the products most like the `owned` ones, nearest classes first.
 /// `held` says how those are owned, such as "in the basket".
-pub fn add_lookalikes(
-    ask: &Ask,
-    owned: &[Node],
-    held: &str,
-    variety: &mut Variety,
-    picks: &mut Vec<Pick>,
-) {
+pub fn add_lookalikes(ask: &Ask, owned: &[Node], held: &str, picks: &mut Vec<Pick>) {
     let catalogue = ask.catalogue;
     let Some(&start) = owned.iter().min().filter(|_| picks.len() < ask.n) else { return };
-    let taste = ask.encoder.taste(catalogue, owned);
+    let taste = ask.parts.encoder().taste(catalogue, owned);
     let groups = owned.iter().map(|&item| catalogue.group(item));
     let mut seen: FxHashSet<Node> =
         picks.iter().map(|pick| pick.node).chain(groups.clone()).collect();
@@ -73,7 +67,7 @@ pub fn add_lookalikes(
         let mut pool = pool(catalogue, &ring, start).peekable();
         while picks.len() < ask.n && pool.peek().is_some() {
             let is_fresh = |&(node, _): &(Node, _)| {
-                variety.has_room_for(node) && seen.insert(node) && ask.eligible.allows(node)
+                seen.insert(node) && ask.eligible.allows(node) && !ask.is_fee(node)
             };
             let scored =
                 pool.by_ref().filter(is_fresh).take(COMPARED.max(ask.n)).map(|(node, kin)| {
@@ -84,20 +78,15 @@ pub fn add_lookalikes(
             let mut best: Vec<_> =
                 scored.filter(|(found, kin)| kin.is_some() || found.fit > 0.0).collect();
             best.sort_unstable_by(|a, b| order(ask, &a.0, &b.0));
-            let admitted = best
-                .into_iter()
-                .filter(|found| variety.admit(found.0.node))
-                .take(ask.n - picks.len());
+            let admitted = best.into_iter().take(ask.n - picks.len());
             picks.extend(admitted.map(|(Candidate { node, score, .. }, kin)| {
-                let kin = match kin {
-                    Some((class, item)) => format!(
-                        "in {} like {}, {held}",
-                        catalogue.name(class),
-                        catalogue.name(item)
-                    ),
-                    None => format!("like what is {held}"),
-                };
-                Pick { node, score, reason: kin + &likeness(&taste, node) }
+                let class = kin.map(|(class, _)| {
+                    format!("both in {}, and that is {held}", catalogue.name(class))
+                });
+                let product = catalogue.name(kin.map_or(start, |kin| kin.1)).into();
+                let mut reason = Because::Like { product }.with(class.unwrap_or_default());
+                reason.add_details(&likeness(&taste, node));
+                Pick { node, score, reason }
             }));
         }
         drop(pool);

@@ -1,21 +1,8 @@
 //! Pins and boosts. Blocks belong to the filter.
 
-use super::{Ask, Pick};
-use crate::data::catalogue::{Catalogue, Node, Placement, Treatment};
-
-pub fn has_boosts(catalogue: &Catalogue) -> bool {
-    catalogue.merchant_rules().iter().any(|rule| matches!(rule.treatment, Treatment::Boost(_)))
-}
-
-/// The product of the boosts on a product and on the classes above it.
-pub fn boost(catalogue: &Catalogue, product: Node) -> f64 {
-    if !has_boosts(catalogue) {
-        return 1.0;
-    }
-    let lineage = catalogue.lineage(product);
-    let rules = catalogue.merchant_rules().iter().filter(|rule| lineage.contains(&rule.target));
-    rules.map(|rule| if let Treatment::Boost(by) = rule.treatment { by } else { 1.0 }).product()
-}
+use super::ask::{Ask, Pick, keep_best};
+use crate::algorithms::reason::Because;
+use crate::data::catalogue::{Node, Placement, Treatment};
 
 /// The best sellers under each boost above 1, which must be scored even if nothing points at them.
 pub fn boosted(ask: &Ask) -> Vec<Node> {
@@ -24,7 +11,7 @@ pub fn boosted(ask: &Ask) -> Vec<Node> {
         if matches!(rule.treatment, Treatment::Boost(by) if by > 1.0) {
             let mut products = ask.catalogue.products_under(rule.target);
             products.retain(|&product| ask.eligible.allows(product));
-            super::keep_best(&mut products, ask.n, |&a, &b| ask.by_sales(a, b));
+            keep_best(&mut products, ask.n, |&a, &b| ask.by_sales(a, b));
             boosted.append(&mut products);
         }
     }
@@ -37,17 +24,20 @@ pub fn finish(ask: &Ask, picks: &mut Vec<Pick>) {
     for pick in picks.iter_mut() {
         let boost = ask.boost(pick.node);
         if boost != 1.0 {
-            pick.reason += &format!("; the merchant multiplies its score by {boost}");
+            pick.reason.add_details(&format!("the merchant multiplies its score by {boost}"));
         }
     }
     let score = picks.iter().map(|pick| pick.score).reduce(f64::max).unwrap_or(1.0);
     let mut pinned = 0;
     for target in catalogue.placed(Placement::Pin, ask.basket) {
-        let mut reason = "pinned by the merchant".to_owned();
+        let mut reason = Because::Pinned.with("pinned by the merchant");
+        if picks[..pinned].iter().any(|pick| catalogue.is_a(pick.node, target)) {
+            continue;
+        }
         let listed = picks[pinned..].iter().position(|pick| catalogue.is_a(pick.node, target));
         let node = if let Some(place) = listed {
             let pick = picks.remove(pinned + place);
-            reason = format!("{reason}; {}", pick.reason);
+            reason.add_details(&pick.reason.to_string());
             pick.node
         } else {
             let is_free = |&node: &Node| {

@@ -1,35 +1,47 @@
 //! The recommenders. Each takes an [`Ask`] and gives a [`Ranking`] of eligible products.
 
+mod ask;
 mod baselines;
-pub mod declared;
+mod cap;
+mod complete;
+mod declared;
 pub mod kcrs;
-pub mod learned;
+mod likely;
 mod lookalikes;
 pub mod merchant;
 mod queues;
 mod variety;
+pub mod why;
 
-use std::cmp::Ordering;
-
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::algorithms::degree::Decay;
-use crate::algorithms::encode::Encoder;
-use crate::algorithms::filter::Eligibility;
-use crate::algorithms::learn::{Model, Predictor};
-use crate::data::catalogue::{Catalogue, Node};
-use crate::data::history::{CustomerId, History, SegmentId};
+pub use ask::{Ask, LazyParts, Pick, Ranking, keep_best};
+pub use cap::capped;
+pub use complete::{Completion, complete, training_rows};
+
+use crate::data::catalogue::Node;
 
 /// How products are chosen and ranked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+    strum::Display,
+)]
+#[strum(serialize_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(utoipa::ToSchema, clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Strategy {
     /// `complete` for a basket, `likely` for a customer alone, otherwise best sellers
     #[default]
     Auto,
-    /// What else the basket will need: declared needs first, then what orders teach
+    /// What goes with the basket: stated needs first, then the strongest ties in orders and words
     Complete,
     /// Whatever is most likely to be bought, repeats included
     Likely,
@@ -45,79 +57,46 @@ pub enum Strategy {
     Popular,
 }
 
-impl std::fmt::Display for Strategy {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-/// What only some strategies need, and so is not built until one asks.
-pub trait LazyParts {
-    fn predictor(&self) -> &Predictor;
-}
-
-/// One request with its names looked up, and the data to answer it from.
-#[derive(Clone, Copy)]
-pub struct Ask<'a> {
-    pub catalogue: &'a Catalogue,
-    pub history: &'a History,
-    pub encoder: &'a Encoder,
-    pub model: &'a Model,
-    pub parts: &'a dyn LazyParts,
-    /// As named: products, variants or classes, each once.
-    pub basket: &'a [Node],
-    /// `None` also for a customer who is new.
-    pub customer: Option<CustomerId>,
-    /// The segment that was asked for, which need not be the customer's.
-    pub segment: Option<SegmentId>,
-    pub n: usize,
-    pub decay: Decay,
-    pub most_moves: u32,
-    pub eligible: &'a Eligibility<'a>,
-    /// Under `--sparql`, the moves to each candidate as the standard query gives them.
-    pub queried: Option<&'a FxHashMap<Node, u32>>,
-}
-
-/// One place in a list.
-#[derive(Clone, Debug)]
-pub struct Pick {
-    /// A product, never a variant.
-    pub node: Node,
-    pub score: f64,
-    pub reason: String,
-}
-
-#[derive(Default)]
-pub struct Ranking {
-    /// At most `n`, best first.
-    pub picks: Vec<Pick>,
-    /// What the user should know: why the list is short, or that a fallback answered.
-    pub notes: Vec<String>,
-}
-
-impl Ask<'_> {
-    /// The customer's distinct purchases, latest first.
-    pub fn purchases(&self) -> Vec<Node> {
-        self.customer.map(|customer| self.history.purchases(customer)).unwrap_or_default()
+impl Strategy {
+    /// The strategy that answers: never `Auto`, and best sellers where there is nothing to go on.
+    pub(crate) fn resolved(self, ask: &Ask) -> Self {
+        let has_past =
+            ask.customer.is_some_and(|customer| !ask.history.orders_of(customer).is_empty());
+        match self {
+            Self::Auto | Self::Complete if !ask.basket.is_empty() => Self::Complete,
+            Self::Auto | Self::Complete if has_past => Self::Likely,
+            Self::Likely if has_past || !ask.basket.is_empty() => Self::Likely,
+            Self::Auto | Self::Complete | Self::Likely => Self::Popular,
+            strategy => strategy,
+        }
     }
 
-    /// The factor that merchant rules put on a product's score.
-    pub fn boost(&self, product: Node) -> f64 {
-        merchant::boost(self.catalogue, product)
+    /// The list of a resolved strategy other than `Kcrs`, which has options of its own.
+    pub(crate) fn rank(self, ask: &Ask) -> Ranking {
+        let mut ranking = match self {
+            Self::Complete => return complete(ask).ranking,
+            Self::Cspopt => return declared::cspopt(ask),
+            Self::Cspapt => return declared::cspapt(ask),
+            Self::Likely => likely::likely(ask),
+            Self::Rules => baselines::rules(ask),
+            _ => baselines::popular(ask),
+        };
+        if ranking.picks.len() < ask.n {
+            ranking.notes.push(
+                "the list is short: no other product fits the request and its filters".into(),
+            );
+        }
+        ranking
     }
 
-    /// The order of products that a strategy scores alike: by sales, then by the tie-break.
-    pub fn by_sales(&self, a: Node, b: Node) -> Ordering {
-        (self.history.sales(b).cmp(&self.history.sales(a)))
-            .then_with(|| self.catalogue.tie_break(a, b))
+    /// What a resolved strategy can add to [`why::explain_place`].
+    pub(crate) fn details(self, ask: &Ask, shown: &Ranking, product: Node) -> Option<String> {
+        match self {
+            Self::Complete if shown.picks.iter().all(|pick| pick.node != product) => {
+                complete::objection(ask, shown, product)
+            }
+            Self::Likely => likely::breakdown(ask, product),
+            _ => None,
+        }
     }
-}
-
-/// Keeps the `n` least of `items`, sorted.
-pub fn keep_best<T>(items: &mut Vec<T>, n: usize, order: impl Fn(&T, &T) -> Ordering) {
-    if n < items.len() {
-        items.select_nth_unstable_by(n, &order);
-        items.truncate(n);
-    }
-    items.sort_unstable_by(order);
 }

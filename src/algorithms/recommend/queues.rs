@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Ask, keep_best, merchant};
-use crate::algorithms::degree::{Met, Step, Via, Walk};
-use crate::algorithms::encode::Taste;
+use super::ask::{Ask, keep_best};
+use crate::algorithms::degree::{Link, Met, Step, Via, Walk, explain, spell};
 use crate::algorithms::filter::Refusal;
+use crate::algorithms::reason::{Because, Reason};
+use crate::algorithms::sparse::spread;
 use crate::data::catalogue::Node;
 
 #[derive(Clone, Copy)]
@@ -26,10 +27,22 @@ pub fn order(ask: &Ask, a: &Candidate, b: &Candidate) -> Ordering {
     by_fit.then_with(|| ask.by_sales(a.node, b.node))
 }
 
+/// The need that a product meets.
+#[derive(Clone, Copy)]
+pub struct Need {
+    /// The item of the basket that it is reached from.
+    pub start: Node,
+    /// The class or product that is needed.
+    pub node: Node,
+    pub is_direct: bool,
+    pub is_optional: bool,
+    /// The degree of the product.
+    pub degree: f64,
+}
+
 struct Queue {
     /// The moves to the need itself: 0 for a direct one.
     tier: u32,
-    is_optional: bool,
     /// The classes and products reached through the need, nearest first, with their moves.
     reached: Vec<(u32, Node)>,
     /// How many of `reached` have given their candidates.
@@ -40,9 +53,10 @@ struct Queue {
 
 pub struct Queues<'a> {
     ask: &'a Ask<'a>,
-    pub taste: &'a Taste<'a>,
-    /// What orders say of the likeliest products, which then counts for more than the taste.
-    pub chances: Option<FxHashMap<Node, f32>>,
+    /// Orders the products of one degree.
+    fit: &'a dyn Fn(Node) -> f32,
+    /// The most eligible products of one class that are compared.
+    looked_at: usize,
     walks: Vec<Walk>,
     /// How many levels of the walks are in the queues.
     levels: u32,
@@ -58,7 +72,7 @@ pub struct Queues<'a> {
 
 impl<'a> Queues<'a> {
     /// A need that another of the `owned` things meets is left out.
-    pub fn new(ask: &'a Ask<'a>, taste: &'a Taste<'a>, owned: &[Node]) -> Self {
+    pub fn new(ask: &'a Ask<'a>, fit: &'a dyn Fn(Node) -> f32, owned: &[Node]) -> Self {
         let catalogue = ask.catalogue;
         let mut starts: Vec<_> = owned.iter().map(|&item| catalogue.group(item)).collect();
         // The answer must not depend on the order of the basket.
@@ -78,8 +92,8 @@ impl<'a> Queues<'a> {
         let (queues, by_need, first, taken, refused) = Default::default();
         Self {
             ask,
-            taste,
-            chances: None,
+            fit,
+            looked_at: usize::MAX,
             walks: walks.collect(),
             levels: 0,
             has_ended: false,
@@ -89,6 +103,11 @@ impl<'a> Queues<'a> {
             taken,
             refused,
         }
+    }
+
+    /// Compares only a sample of a large class, so that the work does not grow with it.
+    pub fn looking_at(self, looked_at: usize) -> Self {
+        Self { looked_at, ..self }
     }
 
     pub fn skipped_a_need(&self) -> bool {
@@ -118,7 +137,6 @@ impl<'a> Queues<'a> {
                 if place == self.queues.len() {
                     self.queues.push(Queue {
                         tier: need.moves,
-is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is_optional(owner, need.node)),
                         reached: Vec::new(),
                         opened: 0,
                         ready: Vec::new(),
@@ -141,10 +159,6 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
         (self.levels > tier).then(|| places.collect())
     }
 
-    pub fn is_optional(&self, place: usize) -> bool {
-        self.queues[place].is_optional
-    }
-
     /// The best candidate of a queue that has not been taken.
     pub fn head(&mut self, place: usize) -> Option<Candidate> {
         loop {
@@ -161,19 +175,18 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
         }
     }
 
-    /// Orders products of one degree: by chance, then by sales, and the unsold by the taste.
-    fn fit(&self, product: Node) -> f32 {
-        match self.chances.as_ref().filter(|_| self.ask.history.sales(product) > 0) {
-            Some(chances) => 2.0 + chances.get(&product).unwrap_or(&0.0),
-            None => self.taste.similarity(product),
-        }
+    /// Takes the best candidate of a queue.
+    pub fn take_head(&mut self, place: usize) -> Option<(Node, Need)> {
+        let product = self.head(place)?.node;
+        self.taken.insert(product);
+        Some((product, self.need_of(product)?))
     }
 
     /// Ranks the candidates of a queue's nearest unopened level.
     fn open(&mut self, place: usize) {
         let (ask, catalogue) = (self.ask, self.ask.catalogue);
         // A boost can lift a product above those of nearer levels, so then all are ranked at once.
-        let is_boosted = merchant::has_boosts(catalogue);
+        let is_boosted = ask.has_boosts();
         while is_boosted && self.deepen() {}
         let queue = &self.queues[place];
         let rest = &queue.reached[queue.opened..];
@@ -183,7 +196,14 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
             let members = catalogue.members(*node);
             let is_sold =
                 catalogue.is_product(*node) || (members.is_empty() && catalogue.sells_classes());
-            for &node in if is_sold { std::slice::from_ref(node) } else { members } {
+            let members = if is_sold { std::slice::from_ref(node) } else { members };
+            let end = ready.len().saturating_add(self.looked_at);
+            for node in
+                spread(members.len(), self.looked_at, self.walks[0].start().0).map(|at| members[at])
+            {
+                if ready.len() == end {
+                    break;
+                }
                 let is_unknown = ask.queried.is_some_and(|queried| !queried.contains_key(&node));
                 if is_unknown
                     || self.taken.contains(&node)
@@ -194,7 +214,7 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
                 match ask.eligible.check(node) {
                     Ok(_) => {
                         let score = ask.decay.degree(moves) * ask.boost(node);
-                        ready.push(Candidate { node, score, fit: self.fit(node) });
+                        ready.push(Candidate { node, score, fit: (self.fit)(node) });
                     }
                     Err(refusal) => drop(self.refused.entry(refusal).or_default().insert(node)),
                 }
@@ -206,12 +226,53 @@ is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is
         (self.queues[place].opened, self.queues[place].ready) = (opened, ready);
     }
 
-    /// The shortest route to a candidate: its walk, and the last step.
-    pub fn route_to(&self, candidate: Node) -> (&Walk, Step) {
-        let ends = Walk::ends(self.ask.catalogue, Node::NONE, candidate);
-        let reached = ends.iter().filter_map(|end| self.first.get(end));
-        let &(walk, step) =
-            reached.min_by_key(|found| found.1.moves).expect("a candidate has been reached");
-        (&self.walks[walk], step)
+    /// The shortest route to a product that the walks have reached: its walk, and the last step.
+    fn route_to(&self, product: Node) -> Option<(&Walk, Step)> {
+        let classes =
+            if self.first.is_empty() { return None } else { self.ask.catalogue.parents(product) };
+        let classes = classes.iter().filter(|_| self.ask.catalogue.is_product(product));
+        let reached =
+            std::iter::once(&product).chain(classes).filter_map(|end| self.first.get(end));
+        reached.min_by_key(|found| found.1.moves).map(|&(walk, step)| (&self.walks[walk], step))
+    }
+
+    /// The nearest need that a product meets, as far as the walks have gone.
+    pub fn need_of(&self, product: Node) -> Option<Need> {
+        let (walk, step) = self.route_to(product)?;
+        let need = walk.need_of(&step);
+        // The standard query knows nothing of needs that are met, so it may have taken a shorter route.
+        let queried = self.ask.queried.filter(|_| !self.skipped_a_need());
+        let moves =
+            queried.and_then(|queried| queried.get(&product).copied()).unwrap_or(step.moves);
+        Some(Need {
+            start: walk.start(),
+            node: need.node,
+            is_direct: need.moves == 0,
+            is_optional: matches!(need.via, Via::Need { owner, .. } if self.ask.catalogue.is_optional(owner, need.node)),
+            degree: self.ask.decay.degree(moves),
+        })
+    }
+
+    /// Why a product that meets a need is listed: the last need on its route, and for the merchant
+    /// the whole route.
+    pub fn reason(&self, product: Node) -> Reason {
+        let catalogue = self.ask.catalogue;
+        let ((walk, step), need) =
+            self.route_to(product).zip(self.need_of(product)).expect("the product meets a need");
+        let route = walk.route(&step, step.node);
+        let owner = route.iter().rev().find_map(|link| match *link {
+            Link::Need { owner, .. } => Some(owner),
+            _ => None,
+        });
+        // A route may lead through a draft.
+        let owner = owner.filter(|&owner| need.is_direct || catalogue.is_on_show(owner));
+        let name = |node| catalogue.name(node).into_owned();
+        let because = match owner {
+            Some(owner) if !need.is_optional => {
+                Because::Need { owner: name(owner), need: name(need.node) }
+            }
+            _ => Because::GoesWith { owner: name(owner.unwrap_or(need.start)) },
+        };
+        because.with(format!("{}: degree {}", explain(catalogue, &route), spell(need.degree)))
     }
 }

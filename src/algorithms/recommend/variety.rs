@@ -1,93 +1,81 @@
-//! The rule that keeps `complete` a list of complements and not of variants.
+//! The rules that keep a list one of complements, and not of variants.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::data::catalogue::{Catalogue, Node};
+use crate::algorithms::filter::narrowest_classes;
+use crate::data::catalogue::{Catalogue, Node, fold};
 
-const MOST_OF_A_CLASS: u8 = 2;
-const IN_BASKET: u8 = u8::MAX;
+/// The products of one class that `complete` lists, unless the request says otherwise.
+const MAX_PER_CLASS: usize = 2;
+const IN_BASKET: usize = usize::MAX;
 
-/// How many products of each class a list holds.
+/// The classes and titles that a list holds.
 pub struct Variety<'a> {
     catalogue: &'a Catalogue,
-    /// `None` for a list with no such limit.
-    counts: Option<FxHashMap<Node, u8>>,
-}
-
-/// A product's own classes, less any that is only the parent of another. A class is its own.
-fn classes(catalogue: &Catalogue, node: Node) -> impl Iterator<Item = Node> {
-    let is_class = catalogue.is_class(node);
-    let own = if is_class { &[] } else { catalogue.parents(node) };
-    let is_narrowest = move |class: &Node| {
-        own.len() == 1 || !own.iter().any(|&other| catalogue.parents(other).contains(class))
-    };
-    own.iter().copied().filter(is_narrowest).chain(is_class.then_some(node))
+    max_per_class: usize,
+    counts: FxHashMap<Node, usize>,
+    titles: FxHashSet<String>,
 }
 
 impl<'a> Variety<'a> {
-    /// At most two products of a class, and none of a class in the basket.
-    pub fn new(catalogue: &'a Catalogue, basket: &[Node]) -> Self {
-        let mut counts = FxHashMap::default();
-        for &item in basket {
-            match catalogue.is_class(item) {
-                true => counts
-                    .extend(catalogue.subtree(item).into_iter().map(|class| (class, IN_BASKET))),
-                false => counts.extend(
-                    catalogue
-                        .lineage(catalogue.group(item))
-                        .into_iter()
-                        .map(|class| (class, IN_BASKET)),
-                ),
+    /// A few products of a class and one of a title, and none of a class in the basket.
+    pub fn new(catalogue: &'a Catalogue, basket: &[Node], max_per_class: Option<usize>) -> Self {
+        let barred = |&item: &Node| match catalogue.is_class(item) {
+            true => catalogue.subtree(item),
+            // A gaming laptop is a laptop. What is filed under a whole department could be anything.
+            false => {
+                let own = catalogue.parents(catalogue.group(item)).iter();
+                own.clone()
+                    .chain(own.flat_map(|&class| catalogue.parents(class)))
+                    .copied()
+                    .collect()
             }
+        };
+        Self {
+            catalogue,
+            max_per_class: max_per_class.unwrap_or(MAX_PER_CLASS),
+            counts: basket.iter().flat_map(barred).map(|class| (class, IN_BASKET)).collect(),
+            titles: FxHashSet::default(),
         }
-        Self { catalogue, counts: Some(counts) }
     }
 
-    pub fn unlimited(catalogue: &'a Catalogue) -> Self {
-        Self { catalogue, counts: None }
-    }
-
-    fn full_class(&self, product: Node) -> Option<(Node, u8)> {
-        let counts = self.counts.as_ref()?;
-        let counted = |class| Some((class, *counts.get(&class)?));
-        classes(self.catalogue, product)
+    fn full_class(&self, product: Node) -> Option<(Node, usize)> {
+        let counted = |class| Some((class, *self.counts.get(&class)?));
+        narrowest_classes(self.catalogue, product)
             .filter_map(counted)
-            .find(|class| class.1 >= MOST_OF_A_CLASS)
+            .find(|class| class.1 >= self.max_per_class)
     }
 
     pub fn has_room_for(&self, product: Node) -> bool {
         self.full_class(product).is_none()
     }
 
-    /// Counts a product that is listed whatever its class.
-    pub fn count(&mut self, product: Node) {
-        let Some(counts) = &mut self.counts else { return };
-        for class in classes(self.catalogue, product) {
-            let count = counts.entry(class).or_default();
-            *count += u8::from(*count < MOST_OF_A_CLASS);
+    /// Counts a product that a need calls for, whatever its class, unless its title is listed.
+    pub fn admit_needed(&mut self, product: Node) -> bool {
+        let is_new = self.titles.insert(fold(&self.catalogue.name(product)));
+        for class in narrowest_classes(self.catalogue, product).filter(|_| is_new) {
+            let count = self.counts.entry(class).or_default();
+            *count = count.saturating_add(1);
         }
+        is_new
     }
 
     /// Counts a product if there is room for it.
     pub fn admit(&mut self, product: Node) -> bool {
-        let has_room = self.has_room_for(product);
-        if has_room {
-            self.count(product);
-        }
-        has_room
+        self.has_room_for(product) && self.admit_needed(product)
     }
 
     /// Why there is no room for a product.
     pub fn objection(&self, product: Node) -> Option<String> {
-        let (class, count) = self.full_class(product)?;
-        let class = self.catalogue.name(class);
-        Some(match count {
-            IN_BASKET => format!(
-                "`complete` leaves out {class}, a class that is in the basket; `likely` does not"
-            ),
-            _ => {
-                format!("`complete` takes two products of a class, and the list has two of {class}")
+        let is_repeat = self.titles.contains(&fold(&self.catalogue.name(product)));
+        match self.full_class(product).map(|(class, count)| (self.catalogue.name(class), count)) {
+            Some((class, IN_BASKET)) => Some(format!(
+                "complete leaves out {class}, a class that is in the basket; `strategy=likely` does not"
+            )),
+            Some((class, count)) => {
+                Some(format!("the list has {count} of {class}; `max_per_class` allows more"))
             }
-        })
+            None => is_repeat.then(|| "the list has a product of the same title".into()),
+        }
     }
 }

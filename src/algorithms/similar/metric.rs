@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::algorithms::encode::{
     Encoder, Feature, Field, MAX_QUOTE, Weights, differences, each_word,
 };
+use crate::algorithms::reason::{Because, Comparison, FieldValue, Reason};
 use crate::data::catalogue::{Catalogue, Node};
 
 /// How many fields or words a reason names on each side.
@@ -13,7 +14,7 @@ const NAMED: usize = 3;
 /// The weighted distance between products. The class counts as much as all else together, since a
 /// bag in a laptop's brand and colour is still no laptop.
 pub struct Metric<'a> {
-    pub(super) catalogue: &'a Catalogue,
+    pub catalogue: &'a Catalogue,
     encoder: &'a Encoder,
     weights: Weights,
     total: f64,
@@ -39,78 +40,63 @@ impl<'a> Metric<'a> {
         1.0 / (1.0 + distance / self.total)
     }
 
-    /// What `found` has in common with `asked`, and where it differs most.
-    pub fn compare(&self, asked: (Node, &[Feature]), found: (Node, &[Feature])) -> String {
-        let (mut same, mut differing) = (Vec::new(), Vec::with_capacity(asked.1.len()));
-        for (field, gap) in field_gaps(asked.1, found.1) {
-            if gap < 1e-20 { same.push(field) } else { differing.push((field, gap)) }
-        }
+    /// The score that the public fields alone give.
+    pub fn public_score(&self, asked: &[Feature], found: &[Feature]) -> f64 {
+        let public = field_gaps(asked, found).filter(|gap| gap.0.is_public(self.catalogue));
+        self.score(public.map(|gap| gap.1).sum())
+    }
 
-        let differs_in = |wanted| differing.iter().any(|held| held.0 == wanted);
-        let mut parts = Vec::new();
-        if !same.is_empty() {
-            let values = same.iter().map(|&field| self.with_value(field, found.0));
-            parts.push(format!("same {}", listing(values)));
-        }
-        if differs_in(Field::CLASS) {
-            parts.extend(self.shared_class(asked.0, found.0));
-        }
-        if differs_in(Field::NAME) && same.len() < NAMED {
-            parts.extend(self.shared_words(asked.0, found.0));
-        }
+    /// What `found` has in common with `asked`, and where it differs most. Private attributes are
+    /// compared in the details.
+    pub fn compare(&self, asked: (Node, &[Feature]), found: (Node, &[Feature])) -> Reason {
+        let (public, private) =
+            field_gaps(asked.1, found.1).partition(|gap| gap.0.is_public(self.catalogue));
+        let [public, private] =
+            [public, private].map(|gaps| self.comparison(gaps, asked.0, found.0));
+        Because::Similar(public).with(private.to_string())
+    }
+
+    fn comparison(&self, mut gaps: Vec<(Field, f64)>, asked: Node, found: Node) -> Comparison {
+        let quote = |field: Field, product| {
+            let value = (field != Field::NAME).then(|| field.show(self.catalogue, product));
+            value.filter(|value| value.len() <= MAX_QUOTE).map(|value| value.trim().to_owned())
+        };
+        let entry = |field: Field, value, instead_of| FieldValue {
+            field: field.name(self.catalogue).into(),
+            value,
+            instead_of,
+        };
+        let same =
+            gaps.extract_if(.., |gap| gap.1 < 1e-20).collect::<Vec<_>>().into_iter().take(NAMED);
+        let same: Vec<_> = same.map(|(field, _)| entry(field, quote(field, found), None)).collect();
+        let differs_in = |wanted| gaps.iter().any(|gap| gap.0 == wanted);
+        let under = differs_in(Field::CLASS).then(|| self.shared_class(asked, found)).flatten();
+        let has_words = differs_in(Field::NAME) && same.len() < NAMED;
+        let words = if has_words { self.shared_words(asked, found) } else { Vec::new() };
         // Names nearly always differ, and the list shows them.
-        differing.retain(|held| held.0 != Field::NAME);
-        if !differing.is_empty() {
-            let widest_first =
-                |a: &(Field, f64), b: &(Field, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-            let named = differing.len().min(NAMED);
-            differing.select_nth_unstable_by(named - 1, widest_first);
-            differing[..named].sort_unstable_by(widest_first);
-            let changes = differing.iter().map(|held| self.change(held.0, asked.0, found.0));
-            parts.push(format!("differs in {}", listing(changes)));
-        }
-        if parts.is_empty() { "nothing in common is known".into() } else { parts.join("; ") }
-    }
-
-    fn is_quoted(&self, field: Field, value: &str) -> bool {
-        value.len() <= MAX_QUOTE && !field.is_confidential(self.catalogue)
-    }
-
-    fn with_value(&self, field: Field, product: Node) -> String {
-        let (name, value) = (field.name(self.catalogue), field.show(self.catalogue, product));
-        let is_quoted = field != Field::NAME && self.is_quoted(field, &value);
-        if is_quoted { format!("{name} ({})", value.trim()) } else { name.into() }
-    }
-
-    fn change(&self, field: Field, asked: Node, found: Node) -> String {
-        let name = field.name(self.catalogue);
-        let [old, new] = [asked, found].map(|product| field.show(self.catalogue, product));
-        match (old.trim(), new.trim()) {
-            (old, new)
-                if !self.is_quoted(field, std::cmp::max_by_key(old, new, |text| text.len())) =>
-            {
-                name.into()
-            }
-            ("", new) => format!("{name} ({new}, not unknown)"),
-            (old, "") => format!("{name} (unknown, not {old})"),
-            (old, new) => format!("{name} ({new}, not {old})"),
-        }
+        gaps.retain(|gap| gap.0 != Field::NAME);
+        gaps.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let change = |&(field, _): &(Field, f64)| {
+            let (value, instead_of) = quote(field, found).zip(quote(field, asked)).unzip();
+            entry(field, value, instead_of)
+        };
+        Comparison { same, under, words, differs: gaps.iter().take(NAMED).map(change).collect() }
     }
 
     fn shared_class(&self, asked: Node, found: Node) -> Option<String> {
         let above = self.catalogue.lineage(asked);
         let class =
             self.catalogue.lineage(found).into_iter().find(|class| above.contains(class))?;
-        Some(format!("both under {}", self.catalogue.name(class)))
+        Some(self.catalogue.name(class).into())
     }
 
-    fn shared_words(&self, asked: Node, found: Node) -> Option<String> {
-        let (name, mut held, mut shared) =
-            (self.catalogue.name(found), FxHashSet::default(), Vec::new());
+    fn shared_words(&self, asked: Node, found: Node) -> Vec<String> {
+        let (mut held, mut shared) = (FxHashSet::default(), Vec::new());
         each_word(&self.catalogue.name(asked), |hash, _| held.extend([hash]));
-        each_word(&name, |hash, word| shared.extend(held.remove(&hash).then_some(word)));
-        let quoted = shared.iter().map(|word| format!("\"{word}\""));
-        (!shared.is_empty()).then(|| format!("{} in both names", listing(quoted)))
+        each_word(&self.catalogue.name(found), |hash, word| {
+            shared.extend((held.remove(&hash) && shared.len() < NAMED).then(|| word.to_owned()));
+        });
+        shared
     }
 }
 
@@ -126,11 +112,4 @@ fn field_gaps(a: &[Feature], b: &[Feature]) -> impl Iterator<Item = (Field, f64)
         }
     }
     gaps.into_iter().filter(|gap| gap.2).map(|gap| (gap.0, gap.1))
-}
-
-/// "a, b, c and 4 more".
-fn listing(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(NAMED);
-    let named = items.take(NAMED).collect::<Vec<_>>().join(", ");
-    if more == 0 { named } else { format!("{named} and {more} more") }
 }

@@ -6,8 +6,9 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::words::words;
-use super::{Draft, Grounds, OrderEvidence};
+use serde::Serialize;
+
+use crate::algorithms::content::Language;
 use crate::algorithms::learn::{largest_order, share};
 use crate::algorithms::sparse::Accumulator;
 use crate::data::catalogue::{Catalogue, Node};
@@ -18,7 +19,7 @@ const SIGNIFICANCE: f64 = 0.05;
 /// One household's habit is no need.
 const MIN_SHOPPERS: u32 = 5;
 /// A need is stated of a class when it holds for subclasses with this share of its orders.
-const MOST_SUBCLASSES: f64 = 0.8;
+const GENERAL_SHARE: f64 = 0.8;
 /// B needs A too when that confidence is at least this share of the other.
 const BOTH_WAYS: f64 = 0.7;
 /// From this confidence on, a need is not optional.
@@ -27,6 +28,29 @@ const REQUIRED: f64 = 0.5;
 /// most who buy a laptop bag buy a laptop, yet it is the laptop that needs the bag.
 const DEARER: f64 = 5.0;
 const STRATA: usize = 32;
+
+/// What orders say of a need.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "cli", derive(utoipa::ToSchema))]
+pub struct OrderEvidence {
+    /// The orders that hold both ends.
+    pub orders: u32,
+    /// Their share of the orders that hold the first.
+    pub confidence: f64,
+    /// `orders` over what baskets of the same sizes give by chance.
+    pub lift: f64,
+    /// A bound on the chance that any of the pairs tested would look this strong by luck.
+    pub p_value: f64,
+}
+
+/// A need that orders show.
+pub struct Mined {
+    pub from: Node,
+    pub to: Node,
+    pub is_optional: bool,
+    pub reason: String,
+    pub evidence: OrderEvidence,
+}
 
 /// How strong a pair must be.
 #[derive(Clone, Copy)]
@@ -207,7 +231,7 @@ impl<'a> Counts<'a> {
         let all: f64 = all.map(|subclass| self.orders(subclass)).sum();
         let (count, orders) =
             holding.fold((0, 0.0), |sum, subclass| (sum.0 + 1, sum.1 + self.orders(subclass)));
-        all < self.orders(class) / 2.0 || (count > 1 && orders >= MOST_SUBCLASSES * all)
+        all < self.orders(class) / 2.0 || (count > 1 && orders >= GENERAL_SHARE * all)
     }
 
     fn holds(&self, from: Node, to: Node, pair: Pair) -> bool {
@@ -230,7 +254,7 @@ impl<'a> Counts<'a> {
     fn are_substitutes(&self, a: Node, b: Node, evidence: OrderEvidence, reverse: f64) -> bool {
         let OrderEvidence { confidence, lift, .. } = evidence;
         let catalogue = self.catalogue;
-        let [first, second] = [a, b].map(|node| words(&catalogue.name(node)));
+        let [first, second] = [a, b].map(|node| Language::English.words(&catalogue.name(node)));
         // Numbered names such as "Class 12" say nothing.
         let is_named = |name: &[String]| {
             name.last().is_some_and(|word| !word.contains(|c: char| c.is_ascii_digit()))
@@ -257,7 +281,8 @@ impl<'a> Counts<'a> {
 fn typical_prices(catalogue: &Catalogue, history: &History) -> FxHashMap<Node, f64> {
     let mut sums = FxHashMap::<Node, (f64, f64)>::default();
     for &product in history.best_sellers(None) {
-        let Some(price) = catalogue.price(product).filter(|price| price.units() > 0) else {
+        let Some(price) = catalogue.comparable_price(product).filter(|price| price.units() > 0)
+        else {
             continue;
         };
         let sales = f64::from(history.sales(product));
@@ -270,7 +295,7 @@ fn typical_prices(catalogue: &Catalogue, history: &History) -> FxHashMap<Node, f
 }
 
 /// The strongest first.
-pub fn drafts(catalogue: &Catalogue, history: &History, thresholds: Thresholds) -> Vec<Draft> {
+pub fn needs(catalogue: &Catalogue, history: &History, thresholds: Thresholds) -> Vec<Mined> {
     let counts = Counts::new(catalogue, history, thresholds);
     let held = counts.pairs.par_iter().filter(|&(&(from, to), &pair)| counts.holds(from, to, pair));
     let held: FxHashMap<_, _> = held.map(|(&ends, &pair)| (ends, pair)).collect();
@@ -302,7 +327,7 @@ pub fn drafts(catalogue: &Catalogue, history: &History, thresholds: Thresholds) 
             evidence.lift
         );
         let is_optional = evidence.confidence < REQUIRED;
-        Draft { from, to, is_optional, grounds: Grounds::Orders, reason, evidence: Some(evidence) }
+        Mined { from, to, is_optional, reason, evidence }
     };
     found.into_iter().map(draft).collect()
 }

@@ -142,8 +142,13 @@ impl Catalogue {
 
     /// Every product, available or not, in the order of their nodes. Variants are left out.
     pub fn products(&self) -> impl Iterator<Item = Node> + Clone {
-        let added = (self.rows.len() as u32..self.len() as u32).map(Node);
-        self.products.all().iter().copied().chain(added)
+        let settled = (0..self.products.len()).map(|at| self.products.get(at));
+        settled.chain(self.added_products())
+    }
+
+    /// The products that live writes have added since the checkpoint.
+    pub fn added_products(&self) -> impl DoubleEndedIterator<Item = Node> + Clone + use<> {
+        (self.rows.len() as u32..self.len() as u32).map(Node)
     }
 
     /// The products, less those that old orders mention and the catalogue no longer lists.

@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 use super::{Attribute, Catalogue, Flags, Kind, LookupError, Node, Prefer};
 
 /// Who is asking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Viewer {
     /// The shop itself, which may know everything.
+    #[default]
     Merchant,
     /// Anybody, who may learn only what the shop shows.
     Shopper,

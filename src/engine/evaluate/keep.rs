@@ -6,11 +6,12 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::Error;
 use crate::algorithms::evaluate::{Case, Split, Task};
 use crate::algorithms::recommend::Strategy;
 use crate::data::catalogue::Node;
+use crate::data::field::FieldProblem;
 use crate::data::history::History;
+use crate::engine::Error;
 use crate::engine::view::View;
 use crate::semantic::export::spreadsheet_text;
 
@@ -33,7 +34,8 @@ impl Keeper<'_> {
             write(&mut file)?;
             file.flush()
         });
-        written.map_err(|error| Error::Refused(format!("cannot write {}: {error}", path.display())))
+        let cause = |error| format!("cannot write {}: {error}", path.display());
+        written.map_err(|error| FieldProblem::Invalid(cause(error)).of("keep").into())
     }
 
     /// A JSON line for each case, under the id that joins requests, truths and answers.

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 pub use snapshot::Snapshot;
 
 use crate::algorithms::configure::Rules;
+use crate::algorithms::content::Content;
 use crate::algorithms::encode::Encoder;
 use crate::algorithms::learn::{Model, Predictor};
 use crate::algorithms::recommend::LazyParts;
@@ -58,6 +59,7 @@ struct Base {
     parts: Mutex<FxHashMap<String, Slot>>,
     // The parts of the hot path, which skip the lock.
     encoder: OnceLock<Arc<Encoder>>,
+    content: OnceLock<Arc<Content>>,
     model: OnceLock<Arc<Model>>,
     predictor: OnceLock<Arc<Predictor>>,
     rules: OnceLock<Arc<Rules>>,
@@ -67,13 +69,14 @@ struct Base {
 impl View {
     fn new(head: Head, catalogue: Catalogue, history: History, snapshot: Option<Snapshot>) -> Self {
         let catalogue = Arc::new(catalogue);
-        let (parts, encoder, model, predictor, rules, index) = Default::default();
+        let (parts, encoder, content, model, predictor, rules, index) = Default::default();
         let base = Base {
             catalogue: Arc::clone(&catalogue),
             history,
             snapshot,
             parts,
             encoder,
+            content,
             model,
             predictor,
             rules,
@@ -124,6 +127,8 @@ impl View {
             Self::new(self.head, Catalogue::clone(self.settled()), history, None);
         base.encoder
             .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)));
+        base.content
+            .get_or_init(|| self.derived("content", Basis::Catalogue, |c, _| Content::read(c)));
         Self { base, ..self.clone() }
     }
 
@@ -142,8 +147,16 @@ impl View {
             .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)))
     }
 
+    pub fn content(&self) -> &Content {
+        self.base
+            .content
+            .get_or_init(|| self.derived("content", Basis::Catalogue, |c, _| Content::read(c)))
+    }
+
     pub fn model(&self) -> &Model {
-        self.base.model.get_or_init(|| self.derived("model", Basis::History, Model::count))
+        let count =
+            |catalogue: &_, history: &_| Model::count(catalogue, history, &self.content().terms);
+        self.base.model.get_or_init(|| self.derived("model", Basis::History, count))
     }
 
     pub fn rules(&self) -> &Rules {
@@ -179,6 +192,7 @@ impl View {
         std::thread::scope(|scope| {
             let model = scope.spawn(|| self.predictor());
             self.encoder();
+            self.content();
             self.rules();
             model.join().unwrap_or_else(|damage| std::panic::resume_unwind(damage));
         });
@@ -217,8 +231,14 @@ impl View {
 }
 
 impl LazyParts for View {
+    fn encoder(&self) -> &Encoder {
+        self.encoder()
+    }
+
     fn predictor(&self) -> &Predictor {
-        let fit = |catalogue: &_, history: &_| Predictor::fit(catalogue, history, self.model());
+        let fit = |catalogue: &_, history: &_| {
+            Predictor::fit(catalogue, history, &self.content().terms, self.model())
+        };
         self.base.predictor.get_or_init(|| self.derived("predictor", Basis::History, fit))
     }
 }

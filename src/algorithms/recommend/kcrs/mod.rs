@@ -10,9 +10,11 @@ use std::sync::Arc;
 
 pub use grouping::{Grouping, Scope};
 
-use super::{Ask, Pick, Ranking, merchant};
+use super::ask::{Ask, Pick, Ranking};
 use crate::algorithms::cluster::ClusterError;
 use crate::algorithms::encode::{Feature, Field, Profile, Weights, mean};
+use crate::algorithms::filter::offer_price;
+use crate::algorithms::reason::Because;
 use crate::algorithms::similar::{Index, Metric, Neighbour, Query, Search, outdated};
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::history::SegmentId;
@@ -66,7 +68,7 @@ pub fn summary(ask: &Ask) -> Option<String> {
         false => format!(" for {least} to {most}"),
     });
     let (range, latest) = (range.unwrap_or_default(), ask.catalogue.name(latest));
-    let mut space = grouping::space(ask.catalogue, ask.encoder);
+    let mut space = grouping::space(ask.catalogue, ask.parts.encoder());
     space.weights.leave_out(Field::PRICE);
     let usual = history.best_sellers(None);
     let typical =
@@ -83,7 +85,7 @@ pub fn summary(ask: &Ask) -> Option<String> {
 fn paid(ask: &Ask) -> impl Iterator<Item = Money> {
     let orders = ask.customer.into_iter().flat_map(|customer| ask.history.orders_of(customer));
     let lines = orders.flat_map(|&order| ask.history.lines(order as usize));
-    lines.filter_map(|(product, paid)| paid.or_else(|| ask.catalogue.price(product)))
+    lines.filter_map(|(product, paid)| paid.or_else(|| ask.catalogue.comparable_price(product)))
 }
 
 impl Kcrs<'_> {
@@ -93,7 +95,7 @@ impl Kcrs<'_> {
         let (buyer, segment) = (self.buyer(), self.segment(&mut notes));
         let ceiling = buyer.as_ref().and_then(|buyer| buyer.ceiling);
         if self.cheaper && ceiling.is_none() {
-            notes.push("the customer has paid no known price, so --cheaper sets no limit".into());
+            notes.push("the customer has paid no known price, so `cheaper` sets no limit".into());
         }
         let similar = buyer.as_ref().map(|buyer| self.similar_picks(buyer)).transpose()?;
         let mut kinds = [self.segment_picks(segment, buyer.as_ref())?, similar.unwrap_or_default()]
@@ -142,7 +144,7 @@ impl Kcrs<'_> {
     }
 
     fn buyer(&self) -> Option<Buyer<'_>> {
-        let Ask { catalogue, encoder, .. } = *self.ask;
+        let (catalogue, encoder) = (self.ask.catalogue, self.ask.parts.encoder());
         let mut purchases = Some(self.ask.purchases()).filter(|bought| !bought.is_empty())?;
         purchases.sort_unstable();
         let (metric, space) = (
@@ -190,13 +192,13 @@ impl Kcrs<'_> {
                 Some(buyer) => self.nearest(buyer, grouping.members.row(cluster), &place),
                 None => self.best_sellers(&grouping, cluster, &place),
             };
-            picks.extend(self.labelled("segment pick", found));
+            picks.extend(self.labelled(Because::SegmentPick, found));
         }
         Ok(picks)
     }
 
     fn similar_picks(&self, buyer: &Buyer) -> Outcome<Vec<Pick>> {
-        let Ask { catalogue, encoder, n, .. } = *self.ask;
+        let (Ask { catalogue, n, .. }, encoder) = (*self.ask, self.ask.parts.encoder());
         let outer = (self.grouping)(Scope::Catalogue, self.settled.products.all())?;
         // A product that a live write has added joins the nearest cluster.
         let space = grouping::space(catalogue, encoder);
@@ -216,7 +218,9 @@ impl Kcrs<'_> {
                     if turn + inner_turn == 0 { "" } else { "next " },
                     inner.descriptions[cluster],
                 );
-                picks.extend(self.labelled("similar pick", self.nearest(buyer, &members, &place)));
+                picks.extend(
+                    self.labelled(Because::SimilarPick, self.nearest(buyer, &members, &place)),
+                );
                 if picks.len() >= n {
                     return Ok(picks);
                 }
@@ -227,14 +231,14 @@ impl Kcrs<'_> {
 
     /// How many to take from a cluster. A boost can lift any of its products.
     fn depth(&self) -> usize {
-        if merchant::has_boosts(self.ask.catalogue) { self.ask.n + 200 } else { self.ask.n }
+        if self.ask.has_boosts() { self.ask.n + 200 } else { self.ask.n }
     }
 
     /// The picks of one cluster, with their kind and the merchant's boosts.
-    fn labelled(&self, kind: &str, mut picks: Vec<Pick>) -> Vec<Pick> {
+    fn labelled(&self, kind: Because, mut picks: Vec<Pick>) -> Vec<Pick> {
         for pick in &mut picks {
             pick.score *= self.ask.boost(pick.node);
-            pick.reason = format!("{kind}: {}", pick.reason);
+            pick.reason.because = kind.clone();
         }
         picks.sort_by(|a, b| b.score.total_cmp(&a.score));
         picks
@@ -248,7 +252,7 @@ impl Kcrs<'_> {
         let pick = |(node, sales): (Node, u32)| Pick {
             node,
             score: f64::from(sales) / f64::from(total.max(1)),
-            reason: format!("{sales} of the {total} sales {place}"),
+            reason: Because::BestSeller.with(format!("{sales} of the {total} sales {place}")),
         };
         eligible.take(self.depth()).map(pick).collect()
     }
@@ -257,8 +261,8 @@ impl Kcrs<'_> {
     fn nearest(&self, buyer: &Buyer, among: &[Node], place: &str) -> Vec<Pick> {
         let (Ask { catalogue, eligible, .. }, metric) = (*self.ask, &buyer.metric);
         let allows = |product| {
-            let price = |offer| catalogue.price(offer).or_else(|| catalogue.price(product));
-            let is_within = |offer, most| price(offer).is_some_and(|price| price <= most);
+            let is_within =
+                |offer, most| offer_price(catalogue, offer).is_some_and(|price| price <= most);
             eligible
                 .check(product)
                 .is_ok_and(|o| buyer.ceiling.is_none_or(|most| is_within(o, most)))
@@ -269,7 +273,7 @@ impl Kcrs<'_> {
         let pick = |near: Neighbour| Pick {
             node: near.node,
             score: metric.score(near.distance),
-            reason: format!("like past purchases, {place}"),
+            reason: Because::SuitsPurchases.with(format!("like past purchases, {place}")),
         };
         search.nearest(&query).flatten().map(pick).collect()
     }

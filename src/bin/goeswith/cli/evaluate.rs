@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use goeswith::{Estimate, EvaluateRequest, Evaluation, Score};
+use goeswith::{Estimate, EvaluateRequest, Evaluation, Score, TieScore};
 
 use super::failure::{Failure, Outcome};
 use super::output::{self, Page};
@@ -47,6 +47,19 @@ fn lay_out(evaluation: &Evaluation, page: &mut Page) {
             format!("{:.3}", 1000.0 * score.seconds_per_request),
         ]
     };
+    let tie_row = |score: &TieScore| {
+        [
+            format!("{}{}", score.label(), if score.baseline { " (baseline)" } else { "" }),
+            spell(score.recall),
+            format!("{:.1}%", 100.0 * score.exposure),
+            format!("{:.3}", 1000.0 * score.seconds_per_request),
+        ]
+    };
+    if let Some(first) = evaluation.ties.first() {
+        page.line("");
+        page.line(format_args!("ties: {} requests", first.requests));
+        page.table(&["method", "recall", "exposure", "ms"], evaluation.ties.iter().map(tie_row));
+    }
     for scores in evaluation.results.chunk_by(|a, b| a.task == b.task) {
         page.line("");
         page.line(format_args!("{}: {} requests", scores[0].task.name(), scores[0].requests));

@@ -67,6 +67,9 @@ pub struct Lists<R: ListRequest> {
     /// How `--all` is written [default: csv, or jsonl with --json]
     #[arg(long, requires = "all", ignore_case = true)]
     format: Option<LinkFormat>,
+    /// Also show the figures and the route behind each reason; JSON always has them
+    #[arg(long)]
+    details: bool,
     #[command(flatten)]
     request: R,
     /// Only the products in this file, one id a line
@@ -92,7 +95,7 @@ impl<R: ListRequest> Lists<R> {
             });
         }
         let list = self.request.answer(&engine)?;
-        let outcome = shop.print(&list, lay_out);
+        let outcome = shop.print(&list, |list, page| lay_out(list, self.details, page));
         output::notes(&list.notes);
         outcome
     }
@@ -109,7 +112,7 @@ fn read_ids(path: &Path) -> Result<Vec<String>, Failure> {
         .collect())
 }
 
-fn lay_out(list: &List, page: &mut Page) {
+fn lay_out(list: &List, with_details: bool, page: &mut Page) {
     let row = |item: &Item| {
         [
             item.id.clone(),
@@ -117,13 +120,15 @@ fn lay_out(list: &List, page: &mut Page) {
             cell(item.price),
             spell_score(item.score),
             item.reason.clone(),
+            item.details.clone().filter(|_| with_details).unwrap_or_default(),
         ]
     };
     if let Some(summary) = &list.summary {
         page.line(summary);
         page.line("");
     }
-    page.table(&["id", "name", "price", "score", "reason"], list.items.iter().map(row));
+    let last = if with_details { "details" } else { "" };
+    page.table(&["id", "name", "price", "score", "reason", last], list.items.iter().map(row));
     if let Some(why) = &list.why {
         page.line("");
         page.line(why);

@@ -1,6 +1,6 @@
-//! `needs suggest` and `needs starter`.
+//! `needs`: drafting needs, and settling them.
 
-use goeswith::{Starter, SuggestRequest};
+use goeswith::{Engine, NeedState, NeedWrite, Starter, SuggestRequest};
 
 use super::failure::Outcome;
 use super::output;
@@ -8,7 +8,7 @@ use super::shop::Shop;
 
 #[derive(clap::Subcommand)]
 pub enum Needs {
-    /// Draft a needs table from orders, product types and class names, to review and load
+    /// List the guessed needs that affect most products, to confirm or reject
     #[command(
         after_help = "Example:\n  goeswith needs suggest > needs.csv\n  goeswith load needs.csv"
     )]
@@ -19,6 +19,16 @@ pub enum Needs {
         #[arg(long, default_value = "csv", ignore_case = true)]
         format: Format,
     },
+    /// State that one class or product needs another, which then leads its lists
+    Confirm {
+        #[command(flatten)]
+        ends: Ends,
+        /// It only goes well with it
+        #[arg(long)]
+        optional: bool,
+    },
+    /// State that it does not, so that it is never guessed or suggested again
+    Reject(Ends),
     /// Print the model-labelled starter needs of a public taxonomy, to review and load
     #[command(
         after_help = "Example:\n  goeswith needs starter unspsc > starter.csv\n  goeswith load starter.csv"
@@ -28,6 +38,25 @@ pub enum Needs {
         #[arg(ignore_case = true)]
         taxonomy: Starter,
     },
+}
+
+#[derive(clap::Args)]
+pub struct Ends {
+    /// The class or product that has the need
+    owner: String,
+    /// The class or product that it needs
+    need: String,
+}
+
+impl Ends {
+    fn set(self, shop: &Shop, state: NeedState) -> Outcome {
+        let need = NeedWrite { from: self.owner, to: self.need, state };
+        let written = Engine::open(shop.location()?)?.set_needs(std::slice::from_ref(&need))?;
+        let verdict = if state == NeedState::Removed { "Rejected" } else { "Confirmed" };
+        shop.print(&written, |_, page| {
+            page.line(format_args!("{verdict}: {} → {}", need.from, need.to))
+        })
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,6 +69,9 @@ impl Needs {
     pub fn run(self, shop: &Shop) -> Outcome {
         let (request, format) = match self {
             Self::Suggest { request, format } => (request, format),
+            Self::Confirm { ends, optional: true } => return ends.set(shop, NeedState::Optional),
+            Self::Confirm { ends, optional: false } => return ends.set(shop, NeedState::Required),
+            Self::Reject(ends) => return ends.set(shop, NeedState::Removed),
             Self::Starter { taxonomy } => {
                 return output::stream(|out| Ok(out.write_all(taxonomy.table().as_bytes())?));
             }

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use goeswith::{Error, LookupError, QueryError, StoreError};
+use goeswith::{Error, FieldError, FieldProblem, LookupError, QueryError, StoreError};
 use serde::{Deserialize, Serialize};
 
 use crate::json::Unreadable;
@@ -49,6 +49,12 @@ impl From<Error> for Problem {
             Error::Query(QueryError::Format(_)) => StatusCode::NOT_ACCEPTABLE,
             Error::Query(QueryError::Write(_)) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Query(_) => StatusCode::BAD_REQUEST,
+            Error::Field(FieldError { problem: FieldProblem::Private, .. }) => {
+                return Self::new(
+                    StatusCode::UNAUTHORIZED,
+                    format!("{error}, and needs the API key"),
+                );
+            }
             Error::NoStore => StatusCode::CONFLICT,
             Error::Store(_) | Error::Output(_) => {
                 // The cause may name the database's address or a path, so it is only logged.

@@ -119,7 +119,7 @@ impl Routes {
     {
         let call =
             move |engine: &Engine, caller: &Caller, request| call(engine, &caller.id, request);
-        self.json_for_caller(operation, |_, _| (Trust::Anyone, None), call);
+        self.json_for_caller(operation, |_, _| None, call);
     }
 
     /// As [`Routes::json`], for work that can stop when its caller leaves.
@@ -134,15 +134,15 @@ impl Routes {
         let call = move |engine: &Engine, caller: &Caller, request| {
             call(engine, request, &caller.has_left)
         };
-        self.json_for_caller(operation, |_, _| (Trust::Anyone, None), call);
+        self.json_for_caller(operation, |_, _| None, call);
     }
 
-    /// As [`Routes::json`], where `weigh` finds that some requests call for more, or cost otherwise,
+    /// As [`Routes::json`], where `weigh` finds that some requests cost less,
     /// and `call` is told who asks.
     pub fn json_for_caller<Q, A>(
         &mut self,
         operation: Operation,
-        weigh: fn(&Engine, &Q) -> (Trust, Option<Work>),
+        weigh: fn(&Engine, &Q) -> Option<Work>,
         call: impl Fn(&Engine, &Caller, Q) -> Result<A, Error> + Copy + Send + Sync + 'static,
     ) where
         Q: DeserializeOwned + ToSchema + Send + 'static,
@@ -168,8 +168,7 @@ impl Routes {
             };
             let request: Q =
                 if has_body { json_body(trust, &parts, body).await? } else { parameters(&parts)? };
-            let (needed, cost) = weigh(&app.engine, &request);
-            trust.require(needed)?;
+            let cost = weigh(&app.engine, &request);
             let answer = move |engine: &Engine, caller: &Caller| {
                 Ok(Json(call(engine, caller, request)?).into_response())
             };

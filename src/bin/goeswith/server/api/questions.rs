@@ -1,23 +1,24 @@
 //! Recommending and analysing.
 
 use axum::http::Method;
-use goeswith::{Engine, Filters, KcrsOptions, RecommendRequest, SimilarRequest, Strategy};
+use goeswith::{Engine, Filters, RecommendRequest, SimilarRequest, Strategy, Viewer};
 
 use super::{Routes, Trust, Work, job, open, read};
+use crate::server::app::Caller;
 
-/// The longest list and basket of a caller with no key.
-const PUBLIC_SIZE: usize = 200;
+/// A longer list or basket is more work than handing it to another thread.
+const QUICK_SIZE: usize = 50;
 
 pub fn add(routes: &mut Routes) {
     routes.json_for_caller(
         open(Method::POST, "/v1/recommend", "Recommend products; a customer needs the key"),
         weigh_recommend,
-        |engine, _, request| engine.recommend(&request),
+        |engine, caller, request| engine.recommend_for(viewer(caller), &request, &caller.has_left),
     );
     routes.json_for_caller(
         open(Method::POST, "/v1/similar", "The products most like one; a customer needs the key"),
-        weigh_similar,
-        |engine, _, request| engine.similar(&request),
+        |_, _: &SimilarRequest| None,
+        |engine, caller, request| engine.similar_for(viewer(caller), &request, &caller.has_left),
     );
     routes.json(
         read(Method::POST, "/v1/degree", "How much the owner of one thing needs another"),
@@ -45,27 +46,18 @@ pub fn add(routes: &mut Routes) {
     );
 }
 
-/// What a request for a list calls for. It is not plain if it costs much, or if it asks `why`,
-/// which also speaks of hidden products.
-fn trust_for(customer: Option<&str>, is_plain: bool) -> Trust {
-    if customer.is_none() && is_plain { Trust::Anyone } else { Trust::Key }
+fn viewer(caller: &Caller) -> Viewer {
+    if caller.trust == Trust::Key { Viewer::Merchant } else { Viewer::Shopper }
 }
 
-fn weigh_recommend(engine: &Engine, request: &RecommendRequest) -> (Trust, Option<Work>) {
-    let is_small = request.n.unwrap_or(0).max(request.basket.len()) <= PUBLIC_SIZE;
-    let is_plain = is_small
+fn weigh_recommend(engine: &Engine, request: &RecommendRequest) -> Option<Work> {
+    // A filter or an unknown name may take a scan of the catalogue, and a low degree a long walk.
+    let is_quick = request.n.unwrap_or(0).max(request.basket.len()) <= QUICK_SIZE
         && !request.sparql
         && request.why.is_none()
-        && request.kcrs == KcrsOptions::default();
-    // A filter or an unknown name may take a scan of the catalogue.
-    let is_quick = is_plain
+        && request.decay.or(request.min_degree).is_none()
         && request.strategy != Some(Strategy::Kcrs)
         && request.filters == Filters::default()
         && request.basket.iter().all(|item| engine.knows(item).unwrap_or(false));
-    (trust_for(request.customer.as_deref(), is_plain), is_quick.then_some(Work::Quick))
-}
-
-fn weigh_similar(_: &Engine, request: &SimilarRequest) -> (Trust, Option<Work>) {
-    let is_plain = request.n.unwrap_or(0) <= PUBLIC_SIZE && request.why.is_none();
-    (trust_for(request.customer.as_deref(), is_plain), None)
+    is_quick.then_some(Work::Quick)
 }

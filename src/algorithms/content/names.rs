@@ -2,11 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::words::words;
-use super::{Draft, Grounds};
+use super::language::Language;
 use crate::data::catalogue::{Catalogue, Node};
 
-/// Words for things that serve another, in the form that [`words`] gives.
+/// Words for things that serve another, in the singular.
 const SERVING: [&str; 16] = [
     "accessory",
     "supply",
@@ -30,8 +29,28 @@ const BESIDE: [&str; 5] = ["part", "or", "kit", "related", "replacement"];
 
 const MAX_SIBLINGS: usize = 6;
 
+fn words(name: &str) -> Vec<String> {
+    Language::English.words(name)
+}
+
+/// Whether a name speaks of parts or accessories, and so not of the thing that they are for.
+pub fn is_about_parts(name: &str) -> bool {
+    const FOREIGN: [&str; 8] = [
+        "zubehor",
+        "ersatzteile",
+        "accessoire",
+        "piece",
+        "accesorio",
+        "accessori",
+        "onderdelen",
+        "acessorio",
+    ];
+    let lists = [&SERVING[..], &BESIDE[..1], &FOREIGN];
+    words(name).iter().any(|word| lists.iter().any(|list| list.contains(&word.as_str())))
+}
+
 /// What a class of this name serves: its words before, or after "for". Empty for a bare "Accessories".
-pub fn served(name: &[String]) -> Option<&[String]> {
+fn served(name: &[String]) -> Option<&[String]> {
     let serves = |word: &String| SERVING.contains(&word.as_str());
     let is_tail = |word: &String| serves(word) || BESIDE.contains(&word.as_str());
     if let Some(at) = name.iter().position(|word| word == "for") {
@@ -43,14 +62,15 @@ pub fn served(name: &[String]) -> Option<&[String]> {
     (tail.iter().any(serves) && !is_bare).then_some(head)
 }
 
-pub fn drafts(catalogue: &Catalogue, stocked: &[Node]) -> Vec<Draft> {
+/// Each class with one that serves it.
+pub fn needs(catalogue: &Catalogue, stocked: &[Node]) -> Vec<(Node, Node)> {
     let names: Vec<_> = stocked.iter().map(|&class| words(&catalogue.name(class))).collect();
     let mut by_name: FxHashMap<&[String], Vec<Node>> = FxHashMap::default();
     stocked
         .iter()
         .zip(&names)
         .for_each(|(&class, name)| by_name.entry(name).or_default().push(class));
-    let mut drafts = Vec::new();
+    let mut needs = Vec::new();
     for (&to, name) in stocked.iter().zip(&names) {
         let lineage = catalogue.lineage(to);
         let kinship = |&&class: &&Node| {
@@ -79,24 +99,11 @@ pub fn drafts(catalogue: &Catalogue, stocked: &[Node]) -> Vec<Draft> {
         {
             continue;
         }
-        let reason = format!(
-            "the class \"{}\" is named after, or lies under, \"{}\"",
-            catalogue.name(to),
-            catalogue.name(from)
-        );
         let serves_too =
             |&class: &Node| class != from && served(&words(&catalogue.name(class))).is_some();
-        let draft = |from| Draft {
-            from,
-            to,
-            is_optional: true,
-            grounds: Grounds::Names,
-            reason: reason.clone(),
-            evidence: None,
-        };
-        drafts.extend(owners.into_iter().filter(|owner| !serves_too(owner)).map(draft));
+        needs.extend(owners.into_iter().filter(|owner| !serves_too(owner)).map(|from| (from, to)));
     }
-    drafts
+    needs
 }
 
 #[cfg(test)]

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Draft, Grounds};
 use crate::data::catalogue::{Catalogue, Node};
 
 /// A built-in, model-labelled table of needs between the classes of a public taxonomy.
@@ -42,19 +41,12 @@ pub fn rows<Row: DeserializeOwned>(table: &str) -> Vec<Row> {
     rows.collect::<Result<_, _>>().expect("a test reads every built-in table")
 }
 
-/// The UNSPSC needs whose two ends the shop stocks.
-pub fn unspsc_drafts(catalogue: &Catalogue, stocked: &[Node]) -> Vec<Draft> {
+/// The UNSPSC needs whose two ends the shop stocks, each with whether it is optional.
+pub fn unspsc_needs(catalogue: &Catalogue, stocked: &[Node]) -> Vec<(Node, Node, bool)> {
     let by_code: FxHashMap<_, _> =
         stocked.iter().map(|&class| (catalogue.row(class).code, class)).collect();
-    let draft = |row: StarterNeed<u32>| {
-        Some(Draft {
-            from: *by_code.get(&row.id)?,
-            to: *by_code.get(&row.need)?,
-            is_optional: row.optional == "yes",
-            grounds: Grounds::Starter,
-            reason: "model-labelled starter need for UNSPSC".into(),
-            evidence: None,
-        })
+    let need = |row: StarterNeed<u32>| {
+        Some((*by_code.get(&row.id)?, *by_code.get(&row.need)?, row.optional == "yes"))
     };
-    rows(Starter::Unspsc.table()).into_iter().filter_map(draft).collect()
+    rows(Starter::Unspsc.table()).into_iter().filter_map(need).collect()
 }
