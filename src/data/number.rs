@@ -84,7 +84,7 @@ impl Number {
 /// Whether the text beside a number leaves its value alone, which the "k" of "1.2k" does not.
 fn is_unit(text: &str) -> bool {
     const WORDS: &str = "dollar dollars fr sfr р r x pc pcs piece pieces ea each unit units item \
-        items stk st stück kg g l ml lb lbs from ab only price inc incl inkl ex excl zzgl vat mwst net \
+        items stk st stück kg g l ml lb lbs per box pack pair set from ab only price inc incl inkl ex excl zzgl vat mwst net \
         netto brutto ttc ht";
     let is_sign = |c| "$£¤¥".contains(c) || ('₠'..='⃀').contains(&c);
     let is_known = |word: &str| {
@@ -95,7 +95,7 @@ fn is_unit(text: &str) -> bool {
             || bare.len() < word.len() && bare.len() < 3 && text.contains(&format!("{bare}$"))
             || WORDS.split(' ').any(|known| known == bare.to_lowercase())
     };
-    text.split(|c: char| c.is_whitespace() || "()+-.:*".contains(c)).all(is_known)
+    text.split(|c: char| c.is_whitespace() || "()+-.:*/".contains(c)).all(is_known)
 }
 
 fn unsigned(digits: &str) -> Option<Number> {
@@ -155,6 +155,7 @@ mod tests {
             ("$.50", 0.5),
             ("99¢", 0.99),
             ("75p", 0.75),
+            ("3.50/ea", 3.5),
             ("from £4.80 inc. VAT", 4.8),
         ];
         for (cell, value) in cases {

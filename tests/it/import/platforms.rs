@@ -66,6 +66,10 @@ fn woocommerce_in_other_languages_and_with_chosen_columns() {
 
 #[test]
 fn woocommerce_in_an_unknown_language_is_read_by_its_order() {
+    assert_has(
+        &catalogue("ID,Τύπος,Τιμή\n1,simple,5\n", &[]).1,
+        &["price is unknown", "export all columns"],
+    );
     for (gtin, low_stock) in [("", ""), ("4001,", ","), ("", "2,")] {
         let row = |id, published| {
             format!(

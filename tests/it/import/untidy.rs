@@ -81,6 +81,7 @@ fn hints_second_headers_and_notes() {
 #[test]
 fn a_missing_sku_gives_way_to_the_name() {
     assert_reads("SKU,Title,Price\n,Saw,2\nF1,File,1\n", &["F1|File||1.00|", "Saw|Saw||2.00|"]);
+    assert_has(&catalogue("SKU,Title\n4.00638E+12,Saw\n", &[]).1, &["rounded by a spreadsheet"]);
     assert_reads("SKU,Code,Title\n,S1,Saw\n", &["S1|Saw|||"]);
 }
 
@@ -96,6 +97,10 @@ fn the_stronger_header_wins_unless_its_cells_say_no() {
     assert_reads(
         "id,price,sale price,on sale\na,4,3,no\nb,4,5,yes\n",
         &["a|a||4.00|", "b|b||4.00|"],
+    );
+    assert_reads(
+        "Item #,Item Description,Unit Cost,Sell Price,Status\n7,Saw,2,4,Sold out\n",
+        &["7|Saw||4.00||sold out"],
     );
     let markup =
         "@prefix : <urn:x#> . :a a <https://schema.org/Product> ; :nombre 'Sierra' ; :precio 4 .";

@@ -72,10 +72,10 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 pub fn flag(cell: &str) -> Option<bool> {
-    if among(cell, "1 1.0 true yes y t x ja oui si sí sì sim tak wahr vrai") {
+    if among(cell, "1 1.0 true yes y t x ja oui si sí sì sim tak wahr vrai ✓ ✔") {
         Some(true)
     } else {
-        among(cell, "0 0.0 false no n f nein non nee nie não falsch faux").then_some(false)
+        among(cell, "0 0.0 false no n f nein non nee nie não falsch faux ✗ ✘").then_some(false)
     }
 }
 

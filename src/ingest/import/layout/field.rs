@@ -121,6 +121,7 @@ pub enum State {
     ExtraRow,
     Hidden,
     HiddenUnlessVariant,
+    SoldOut,
     /// It is sold whatever the stock says.
     Backorder,
     /// The shop does not count its stock, so it never runs out.

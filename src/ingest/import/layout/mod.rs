@@ -313,8 +313,10 @@ impl Layout {
         };
         let missing = |field: Field| {
             let name = field.name();
-            if let Some(advice) = self.format.without.get(&field).filter(|_| self.has(Field::Price))
-            {
+            // A file that has nothing but what is read, such as one of links, lacks the field on purpose.
+            let is_fuller =
+                self.has(Field::Price) || field == Field::Price && self.fields.contains(&None);
+            if let Some(advice) = self.format.without.get(&field).filter(|_| is_fuller) {
                 return Some(format!("the {name} is unknown: {advice}"));
             }
             let resembles = &Format::named("products").resembles[&field];

@@ -12,10 +12,11 @@ const WRAPPERS: &str = "metadata meta info product item attributes fields detail
 const HOLDERS: &str = "amount value name path quantity";
 
 /// The forms by which a column may be known, surest first: its letters and digits; then without
-/// what is in brackets, the object around it, or a currency.
+/// what is in brackets, the object around it, or a currency; and with `#` spelt out.
 pub fn keys(name: &str) -> Vec<String> {
     let bare = name.split(['(', '[', '（']).next().unwrap_or_default();
     let mut keys = vec![key(name), key(bare)];
+    keys.extend(bare.trim_end().ends_with(['#', '№']).then(|| key(bare) + "number"));
     if let Some((outer, inner)) = bare.split_once(['.', ':']) {
         keys.extend(among(outer, WRAPPERS).then(|| key(inner)));
         keys.extend(among(inner, HOLDERS).then(|| key(outer)));

@@ -67,7 +67,7 @@ impl Layout {
             levels.extend(self.columns[field as usize].extract_if(.., is_step));
         }
         let depths = Names::new(
-            "department maincategory category categoryname productcategory aisle subcategory \
+            "department dept maincategory category categoryname productcategory aisle subcategory \
              subcategory# subsubcategory",
         );
         let depth = |&at: &usize| {

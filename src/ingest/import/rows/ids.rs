@@ -65,6 +65,12 @@ impl Ids {
                 _ => row.cells(field).find(|cell| !cell.is_empty()),
             };
             if let Some(id) = id {
+                if id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok() {
+                    out.warn(
+                        "an id has been rounded by a spreadsheet; save its column as text",
+                        id,
+                    );
+                }
                 return Ok(id.into());
             }
         }

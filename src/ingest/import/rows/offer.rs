@@ -113,6 +113,7 @@ impl Supply {
             }
         }
         availability = commerce::availability(row.value(Field::Availability)).or(availability);
+        availability = row.is(State::SoldOut).then_some(schema::OUT_OF_STOCK).or(availability);
         let stock = stock.filter(|_| !row.is(State::Uncounted));
         let is_decided = row.is(State::AvailabilityDecides);
         if row.is(State::Untracked) && !is_decided {
