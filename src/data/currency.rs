@@ -50,6 +50,9 @@ const SIGNS: [(&str, &str); 38] = [
 
 /// The code that a word stands for or, if several currencies share it, the sign itself.
 pub fn of_word(word: &str) -> Option<&'static str> {
+    if word.is_empty() {
+        return None;
+    }
     let is_code = |code: &&str| code.eq_ignore_ascii_case(word);
     let code = (word.len() == 3).then(|| CODES.split(' ').find(is_code)).flatten();
     code.or_else(|| {

@@ -54,8 +54,13 @@ impl FromStr for Money {
 /// Two decimals, or four where the amount has them.
 impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let decimals = if self.0 % 100 == 0 { 2 } else { 4 };
-        write!(f, "{:.decimals$}", self.to_f64())
+        let sign = if self.0 < 0 { "-" } else { "" };
+        let (whole, fraction) =
+            (self.0.unsigned_abs() / UNITS as u64, self.0.unsigned_abs() % UNITS as u64);
+        match fraction % 100 {
+            0 => write!(f, "{sign}{whole}.{:02}", fraction / 100),
+            _ => write!(f, "{sign}{whole}.{fraction:04}"),
+        }
     }
 }
 

@@ -67,6 +67,8 @@ pub struct Output {
     counts: Vec<(&'static str, usize)>,
     /// By the address of the constant, which is cheaper to hash than its text.
     vocabulary: FxHashMap<(usize, usize), TermId>,
+    /// By cell, which saves encoding a long path for every product.
+    categories: FxHashMap<String, TermId>,
     /// By term: whether a row has defined it.
     defined: Vec<bool>,
     /// By term: the hash of a product's name, or 0.
@@ -104,6 +106,15 @@ impl Output {
     pub fn mint(&mut self, namespace: &str, id: &str) -> TermId {
         iri::mint_into(namespace, id, &mut self.scratch);
         self.source.document.terms.iri(&self.scratch)
+    }
+
+    pub fn category(&mut self, cell: &str) -> TermId {
+        if let Some(&class) = self.categories.get(cell) {
+            return class;
+        }
+        let class = self.mint(iri::CATEGORY, cell);
+        self.categories.insert(cell.into(), class);
+        class
     }
 
     pub fn state(&mut self, subject: TermId, predicate: &'static str, object: TermId) {

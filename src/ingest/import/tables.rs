@@ -1,6 +1,6 @@
 //! Reads each table of a file by its layout.
 
-use super::cells::key;
+use super::cells::{JOINER, key};
 use super::content::Content;
 use super::error::{Fault, Result, Scope, quote};
 use super::layout::{self, Holds, Layout};
@@ -71,7 +71,9 @@ fn preview(table: &Table, layout: &Layout) -> Vec<ColumnUse> {
         ColumnUse {
             column: name.clone(),
             read_as: read_as.unwrap_or_else(|| "not read".into()),
-            first_rows: shown.map(|row| row.get(at).chars().take(60).collect()).collect(),
+            first_rows: shown
+                .map(|row| row.get(at).replace(JOINER, "; ").chars().take(60).collect())
+                .collect(),
         }
     };
     layout.names.iter().enumerate().map(describe).collect()

@@ -23,20 +23,26 @@ pub fn key_keeping(text: &str, kept: &str) -> String {
     text.nfkd().flat_map(char::to_lowercase).filter(is_kept).collect()
 }
 
-/// Text with composed accents, plain line ends and no HTML entities, if that changes it.
-pub fn respelt(text: &str) -> Option<String> {
-    let mut respelt = Cow::from(text);
-    if memchr::memchr2(b'&', b'\r', text.as_bytes()).is_some() {
-        respelt = html_escape::decode_html_entities(text);
-        if respelt.contains('\r') {
-            respelt = respelt.replace("\r\n", "\n").replace('\r', "\n").into();
-        }
-    }
+/// Whether [`respell`] may change the text.
+pub fn needs_respelling(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_odd =
+        |at: usize| bytes[at] == b'\r' || bytes[at..].iter().take(33).any(|&byte| byte == b';');
     // Combining marks start at U+0300, whose first byte is 0xCC.
-    if !respelt.is_ascii() && respelt.bytes().any(|byte| byte >= 0xcc) && !is_nfc(&respelt) {
-        respelt = respelt.nfc().collect::<String>().into();
+    memchr::memchr2_iter(b'&', b'\r', bytes).any(is_odd)
+        || !text.is_ascii() && bytes.iter().max() >= Some(&0xcc) && !is_nfc(text)
+}
+
+/// The text with composed accents, plain line ends and no HTML entities.
+pub fn respell(text: &str) -> Cow<'_, str> {
+    if !needs_respelling(text) {
+        return text.into();
     }
-    if let Cow::Owned(respelt) = respelt { Some(respelt) } else { None }
+    let mut text = html_escape::decode_html_entities(text);
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if is_nfc(&text) { text } else { text.nfc().collect() }
 }
 
 /// Whether `word` is among the space-separated `words`.
@@ -72,7 +78,9 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 pub fn flag(cell: &str) -> Option<bool> {
-    if among(cell, "1 1.0 true yes y t x ja oui si sí sì sim tak wahr vrai ✓ ✔") {
+    if !(1..="falsch".len()).contains(&cell.len()) {
+        None
+    } else if among(cell, "1 1.0 true yes y t x ja oui si sí sì sim tak wahr vrai ✓ ✔") {
         Some(true)
     } else {
         among(cell, "0 0.0 false no n f nein non nee nie não falsch faux ✗ ✘").then_some(false)
@@ -158,5 +166,10 @@ pub fn plain_text(html: &str) -> String {
         rest = if is_tag { after.split_once(closer).map_or("", |parts| parts.1) } else { after };
     }
     text.push_str(rest);
-    html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut words = String::with_capacity(text.len());
+    for word in html_escape::decode_html_entities(&text).split_whitespace() {
+        words.extend((!words.is_empty()).then_some(' '));
+        words.push_str(word);
+    }
+    words
 }

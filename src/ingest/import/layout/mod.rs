@@ -7,6 +7,7 @@ mod names;
 mod plain;
 mod suits;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use strum::VariantArray;
@@ -29,8 +30,8 @@ pub struct Layout {
     pub format: &'static Format,
     /// By field.
     columns: Vec<Vec<usize>>,
-    /// By state: each column that can put a row in it, with the values that do.
-    states: Vec<Vec<(usize, &'static Names)>>,
+    /// By state.
+    states: Vec<Vec<StateTest>>,
     pub attributes: Vec<usize>,
     /// The columns of each option's name and value, and of whether it is shown.
     pub options: Vec<[Option<usize>; 3]>,
@@ -46,6 +47,22 @@ pub struct Layout {
     is_shared: Vec<bool>,
     /// The fields whose columns the user chose.
     mapped: Vec<Field>,
+}
+
+/// A column that can put a row in a state, with the values that do.
+struct StateTest {
+    column: usize,
+    values: &'static Names,
+    /// Such a column seldom changes from one row to the next.
+    last: RefCell<Option<(String, bool)>>,
+}
+
+impl StateTest {
+    fn passes(&self, cell: &str) -> bool {
+        let mut last = self.last.borrow_mut();
+        last.take_if(|last| last.0 != cell);
+        last.get_or_insert_with(|| (cell.into(), self.values.has_cell(cell))).1
+    }
 }
 
 /// The field that a property of this name gives, as a column of a plain table would.
@@ -206,7 +223,13 @@ impl Layout {
 
         let values = |state| format.when.get(state).into_iter().flatten();
         let tests = |state| {
-            let columns = |(&field, names)| self.columns(field).iter().map(move |&at| (at, names));
+            let columns = |(&field, names)| {
+                self.columns(field).iter().map(move |&column| StateTest {
+                    column,
+                    values: names,
+                    last: RefCell::default(),
+                })
+            };
             values(state).flat_map(columns).collect()
         };
         self.states = State::VARIANTS.iter().map(tests).collect();
@@ -259,7 +282,7 @@ impl Layout {
     /// Whether the cells that `cell` gives by column put their row in a state.
     #[inline]
     pub fn is_in<'a>(&self, state: State, cell: impl Fn(usize) -> &'a str) -> bool {
-        self.states[state as usize].iter().any(|&(at, values)| values.has_cell(cell(at)))
+        self.states[state as usize].iter().any(|test| test.passes(cell(test.column)))
     }
 
     pub fn holds_numbers(&self, column: usize) -> bool {

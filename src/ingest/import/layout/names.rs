@@ -85,6 +85,8 @@ pub struct Names {
     /// Best first.
     wanted: Vec<Name>,
     barred: Vec<Name>,
+    /// Whether it lists `yes` or `no`.
+    has_truths: bool,
 }
 
 impl From<String> for Names {
@@ -98,6 +100,7 @@ impl Names {
         let words =
             |barred| list.split_whitespace().filter(move |word| word.starts_with('!') == barred);
         Self {
+            has_truths: list.split([' ', '!']).any(|word| ["yes", "no"].contains(&word)),
             wanted: words(false).map(Name::new).collect(),
             barred: words(true).map(Name::new).collect(),
         }
@@ -120,6 +123,9 @@ impl Names {
     }
 
     pub fn has_cell(&self, cell: &str) -> bool {
+        if self.wanted.is_empty() {
+            return false;
+        }
         if is_missing(cell) {
             return self.has(&["blank"]);
         }
@@ -127,7 +133,7 @@ impl Names {
             Some(Some(Number::Sure(number, _))) => number.to_string(),
             _ => key(cell),
         };
-        match flag(cell) {
+        match self.has_truths.then(|| flag(cell)).flatten() {
             Some(truth) => self.has(&[word.as_str(), if truth { "yes" } else { "no" }]),
             None => self.has(&[word]),
         }

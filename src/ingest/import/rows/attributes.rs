@@ -71,11 +71,17 @@ pub struct AttributeReader {
     pub attributes: Attributes,
     /// By column: its property, and whether it holds numbers.
     columns: Vec<Option<(TermId, bool)>>,
+    /// By a name in a cell's list: whether it is public, if it is an attribute.
+    listed: FxHashMap<String, Option<bool>>,
 }
 
 impl AttributeReader {
     pub fn new(sheet: &Sheet) -> Self {
-        Self { attributes: Attributes::default(), columns: vec![None; sheet.layout.names.len()] }
+        Self {
+            attributes: Attributes::default(),
+            listed: FxHashMap::default(),
+            columns: vec![None; sheet.layout.names.len()],
+        }
     }
 
     /// The attributes that have columns, and those that one cell lists.
@@ -97,7 +103,9 @@ impl AttributeReader {
         }
         for &column in layout.columns(Field::Attributes) {
             for (name, cell) in row.pairs(row.record.get(column)) {
-                let Some(is_public) = layout.attribute(name) else { continue };
+                let known =
+                    self.listed.entry(name.into()).or_insert_with(|| layout.attribute(name));
+                let Some(is_public) = *known else { continue };
                 let exposure = if is_public { Exposure::Shown } else { Exposure::NotShown };
                 for value in layout.separators[column].split(cell) {
                     let value = respell(row, value.trim_matches('"'), false);
@@ -149,9 +157,9 @@ fn state(product: TermId, property: TermId, value: &str, out: &mut Output) {
 fn respell<'a>(row: Row, value: &'a str, is_number: bool) -> Cow<'a, str> {
     let is_bare = || value.bytes().all(|byte| byte.is_ascii_digit() || b",.-".contains(&byte));
     let respelt = || {
-        let mark = row.sheet.mark?;
+        let mark = row.sheet.mark.filter(|_| is_bare())?;
         let is_foreign = value.contains(',') || mark == DecimalMark::Comma && value.contains('.');
-        let number = (is_foreign && is_bare()).then(|| Number::parse(value))??;
+        let number = is_foreign.then(|| Number::parse(value))??;
         // Beside decimal points, "5,6000" is a pair and no number.
         (is_number || number.mark().unwrap_or(mark) == mark).then(|| number.by(mark).to_string())
     };

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use rayon::iter::Either;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
@@ -92,7 +93,7 @@ struct Purchase<'a> {
 }
 
 /// The lines of a row: its own, those of its list, or one for each of its columns of items.
-fn purchases<'a>(row: Row<'a>, lines: &mut Vec<Purchase<'a>>) -> Result<()> {
+fn purchases(row: Row<'_>) -> Result<impl Iterator<Item = Purchase<'_>>> {
     let bare = |key| Purchase { key, name: "", quantity: 1.0, price: None };
     let (name, listed) = (row.value(Field::Name), row.text(Field::Products));
     let key =
@@ -100,13 +101,15 @@ fn purchases<'a>(row: Row<'a>, lines: &mut Vec<Purchase<'a>>) -> Result<()> {
     if !key.is_empty() {
         let quantity = row.number(Field::Quantity)?.unwrap_or(1.0);
         let price = row.money(Field::Price)?.filter(|price| price.units() >= 0);
-        lines.push(Purchase { key, name, quantity, price });
-    } else if !listed.is_empty() {
+        return Ok(Either::Left(std::iter::once(Purchase { key, name, quantity, price })));
+    }
+    let mut lines = Vec::new();
+    if !listed.is_empty() {
         lines.extend(
             items(listed).into_iter().map(|(key, quantity)| Purchase { quantity, ..bare(key) }),
         );
     }
-    for cell in row.cells(Field::Item).filter(|cell| !cell.is_empty() && key.is_empty()) {
+    for cell in row.cells(Field::Item).filter(|cell| !cell.is_empty()) {
         let pairs: Vec<_> = row.pairs(cell).filter(|pair| !pair.1.is_empty()).collect();
         let value = |name| pairs.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
         let quantity = value("quantity").and_then(|count| count.parse().ok()).unwrap_or(1.0);
@@ -115,7 +118,11 @@ fn purchases<'a>(row: Row<'a>, lines: &mut Vec<Purchase<'a>>) -> Result<()> {
         let price = total.and_then(|total| Money::from_f64(total / quantity));
         lines.push(Purchase { key, name: value("name").unwrap_or_default(), quantity, price });
     }
-    if lines.is_empty() { Err(row.fault("the line names no product".into())) } else { Ok(()) }
+    if lines.is_empty() {
+        Err(row.fault("the line names no product".into()))
+    } else {
+        Ok(Either::Right(lines.into_iter()))
+    }
 }
 
 /// The products of a list with their quantities, as in `2× Mug, Jug x 3`.
@@ -159,9 +166,9 @@ pub fn read(sheet: &Sheet, out: &mut Output) -> Result<()> {
         (!code.is_empty(), currencies().filter(|&other| other == code).count())
     });
     each(sheet, out, |row, out| {
-        let is_usual = ["", usual.unwrap_or_default()].contains(&row.text(Field::Currency));
-        let mut lines = Vec::with_capacity(1);
-        purchases(row, &mut lines)?;
+        let is_usual =
+            row.text(Field::Currency).is_empty() || usual == Some(row.text(Field::Currency));
+        let lines = purchases(row)?;
         let time = row.time(Field::Date)?;
         let at = if sheet.layout.has(Field::OrderId) {
             book.order(row.required(Field::OrderId)?)

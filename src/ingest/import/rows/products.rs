@@ -161,8 +161,12 @@ pub fn describe(row: Row, product: TermId, out: &mut Output) {
 }
 
 pub fn file(product: TermId, category: &str, out: &mut Output) {
-    if !category.is_empty() && !among(category, "uncategorized uncategorised unkategorisiert") {
-        let class = out.mint(iri::CATEGORY, category);
+    let is_none = || {
+        category.starts_with(['u', 'U'])
+            && among(category, "uncategorized uncategorised unkategorisiert")
+    };
+    if !category.is_empty() && !is_none() {
+        let class = out.category(category);
         out.state(product, rdf::TYPE, class);
     }
 }

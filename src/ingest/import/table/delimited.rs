@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use csv::{ErrorKind, Reader, ReaderBuilder, StringRecord};
+use csv::{ErrorKind, ReaderBuilder, StringRecord};
 
 use super::{Hints, Record, SAMPLE, Visit};
 use crate::data::number::Number;
@@ -60,7 +60,8 @@ fn declared(line: &str) -> Option<u8> {
 /// The `csv` crate reads the rows. It never fails on quotes, so each row that has any is checked
 /// against its text, and read again if they are not used as RFC 4180 says.
 pub fn scan(text: impl Read, separator: u8, visit: Visit) -> Result<()> {
-    let mut reader = csv_reader(Recorded { text, bytes: Vec::new(), start: 0, used: 0 }, separator);
+    let recorded = Recorded { text, bytes: Vec::new(), start: 0, used: 0 };
+    let mut reader = dialect(separator).buffer_capacity(64 << 10).from_reader(recorded);
     let (mut record, mut place) =
         (Record::default(), Place { line: 1, row: 1, after_return: false });
     // The text of a row that the reader ended inside a quoted cell, with its line and row.
@@ -126,8 +127,10 @@ pub fn scan(text: impl Read, separator: u8, visit: Visit) -> Result<()> {
     }
 }
 
-fn csv_reader<R: Read>(text: R, separator: u8) -> Reader<R> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
+fn dialect(separator: u8) -> ReaderBuilder {
+    let mut dialect = ReaderBuilder::new();
+    dialect.delimiter(separator).has_headers(false).flexible(true);
+    dialect
 }
 
 /// Whether each quote of a row's text opens or closes a cell, is doubled, or stands in an unquoted cell.
@@ -148,7 +151,19 @@ fn is_sound(text: &[u8], cells: &StringRecord, separator: u8) -> bool {
             false => ends_there && (!cell.contains('"') || !is_misplaced(cell)),
         }
     };
-    cells.iter().all(is_spelt)
+    // Most often each quote just opens or closes a cell.
+    let is_simple = || {
+        let is_edge = |at: Option<usize>| {
+            at.and_then(|at| text.get(at)).is_none_or(|&next| next == separator)
+        };
+        let mut quotes = memchr::memchr_iter(b'"', text).zip([true, false].into_iter().cycle());
+        let mut is_open = false;
+        quotes.all(|(at, opens)| {
+            is_open = opens;
+            is_edge(if opens { at.checked_sub(1) } else { Some(at + 1) })
+        }) && !is_open
+    };
+    is_simple() || cells.iter().all(is_spelt)
 }
 
 /// Feeds in TSV do not quote, so two stray quotes can enclose whole rows of the usual `width`.
@@ -177,7 +192,7 @@ fn standardised(text: &str, separator: u8) -> Option<String> {
 fn reread(text: &str, cells: &StringRecord, separator: u8) -> Option<Vec<StringRecord>> {
     let standard = |text: &str| {
         let (mut reader, mut rows, mut start) =
-            (csv_reader(text.as_bytes(), separator), Vec::new(), 0);
+            (dialect(separator).from_reader(text.as_bytes()), Vec::new(), 0);
         let mut row = StringRecord::new();
         while reader.read_record(&mut row).ok()? {
             let end = reader.position().byte() as usize;

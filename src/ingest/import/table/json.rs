@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::keyed::VisitFields;
+use super::keyed::{Columns, VisitFields};
 use crate::ingest::import::cells::{among, key};
 use crate::ingest::import::content::{Content, Pieces};
 use crate::ingest::import::error::{Fault, Result};
@@ -18,13 +18,19 @@ const WRAPPERS: &str = "products orders customers data results records rows";
 /// Members of an order that hold its lines.
 const LINES: &str = "items lineitems lines orderlines orderitems products";
 
-pub fn records(content: &Content, visit: VisitFields) -> Result<()> {
+pub fn columns(content: &Content) -> Result<Columns> {
+    Columns::survey(content, records::<false>)
+        .or_else(|_| Columns::survey(content, records::<true>))
+}
+
+/// With `NON_FINITE`, which is slower, a document may hold `NaN`.
+fn records<const NON_FINITE: bool>(content: &Content, visit: VisitFields) -> Result<()> {
     let head = content.head()?;
     let mut lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     let is_whole = |line: &str| line.starts_with('{') && line.ends_with('}');
     let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
     if !(is_whole(first) && !second.is_empty() || first.starts_with('{') && is_whole(second)) {
-        return document(content, visit);
+        return document(content, NON_FINITE.then(NonFinite::default), visit);
     }
     let parse = |text: &str| {
         serde_json::from_str(text).or_else(|_| {
@@ -162,14 +168,21 @@ fn flatten(value: Value, path: &str, fields: &mut Vec<(String, String)>) {
 }
 
 /// One or more JSON values: lists of records, objects around such a list, or records.
-fn document(content: &Content, visit: VisitFields) -> Result<()> {
+fn document(
+    content: &Content,
+    mut non_finite: Option<NonFinite>,
+    visit: VisitFields,
+) -> Result<()> {
     let (mut text, place) = (content.text()?, Place::default());
-    let (mut starts_line, mut non_finite) = (true, NonFinite::default());
+    let mut starts_line = true;
     // Each record starts a piece, so that the place is right when the record is reached.
     let pieces = Pieces::new(|piece: &mut Vec<u8>| {
         let chunk = text.fill_buf()?;
         let size = memchr::memchr2(b'\n', b'{', chunk).map_or(chunk.len(), |at| at + 1);
-        non_finite.copy(&chunk[..size], piece);
+        match &mut non_finite {
+            Some(non_finite) => non_finite.copy(&chunk[..size], piece),
+            None => piece.extend_from_slice(&chunk[..size]),
+        }
         // An empty piece would end the text.
         piece.extend((piece.is_empty() && size > 0).then_some(b' '));
         text.consume(size);

@@ -10,8 +10,6 @@ mod parquet;
 mod paths;
 mod workbook;
 
-use std::borrow::Cow;
-
 use csv::StringRecord;
 
 use super::cells::{self, among};
@@ -48,11 +46,10 @@ impl Record {
         self.original.as_ref().unwrap_or(&self.cells).get(column).unwrap_or_default()
     }
 
-    /// This row with each cell [respelt](cells::respelt), if that changes any.
+    /// This row with its cells [respelt](cells::respell), if that may change any.
     fn respelt(&self) -> Option<Self> {
-        cells::respelt(self.cells.as_slice())?;
-        let cells =
-            self.cells.iter().map(|cell| cells::respelt(cell).map_or(Cow::from(cell), Cow::from));
+        cells::needs_respelling(self.cells.as_slice()).then_some(())?;
+        let cells = self.cells.iter().map(cells::respell);
         Some(Self {
             cells: cells.collect(),
             original: Some(self.cells.clone()),
@@ -107,7 +104,7 @@ impl<'a> Table<'a> {
         let grids = match syntax {
             Syntax::Workbook => workbook::sheets(content)?.into_iter().map(Grid::Sheet).collect(),
             Syntax::Json => {
-                vec![Grid::Keyed(syntax, keyed::Columns::survey(content, json::records)?)]
+                vec![Grid::Keyed(syntax, json::columns(content)?)]
             }
             Syntax::Feed => {
                 vec![Grid::Keyed(syntax, keyed::Columns::survey(content, feed::records)?)]
