@@ -4,7 +4,7 @@ use goeswith::{Engine, Location, ProductWrite};
 use serde_json::json;
 
 use super::show;
-use crate::support::{Scratch, assert_has, engine_of};
+use crate::support::{Scratch, assert_has, engine_of, ids};
 
 const PREFIXES: &str =
     "@prefix s: <https://schema.org/> . @prefix gw: <urn:goeswith:vocab#> . @prefix : <urn:x#> .\n";
@@ -105,4 +105,17 @@ fn a_sale_takes_in_its_last_day() {
     let shop = engine_of(&[("p.csv", &table)]);
     let prices = ["over", "on", "ahead"].map(|id| price(&shop, id));
     assert!(prices == [9.0, 4.0, 9.0] || day(0) != today, "{prices:?}");
+}
+
+#[test]
+fn filters_judge_the_price_of_the_moment_in_the_main_currency() {
+    let table = "id,category,price,sale_price,sale_until\nover,A,90 USD,10,2020-01-01\non,B,90 USD,10,2999-01-01\n\
+        cheap,C,20 USD,,\nyen,D,30 JPY,,\n";
+    let shop = Scratch::loaded(&[("p.csv", table)]);
+    for filter in [["--max-price", "50"], ["--where", "price<50"]] {
+        let list = shop.json(&[&["recommend", "--strategy", "popular"], &filter[..]].concat());
+        assert_eq!(ids(&list), ["on", "cheap"]);
+        let first = &list["items"][0];
+        assert_eq!(json!([first["price"], first["currency"]]), json!([10.0, "USD"]));
+    }
 }

@@ -46,7 +46,7 @@ pub fn read(
     let label = format!("{}{}", url.origin().ascii_serialization(), url.path());
     let defaults = url.query_pairs().filter(|pair| pair.0 == DEFAULT_GRAPH && !pair.1.is_empty());
     let defaults: Vec<_> = defaults.map(|pair| pair.1.into_owned()).collect();
-    let name = [&[label.clone()], &defaults[..], graphs].concat().join(" ");
+    let name = [std::slice::from_ref(&label), &defaults[..], graphs].concat().join(" ");
     let mut out = Output::new(options.source.clone().unwrap_or(name), "");
     // Once a request names its default graph, the service knows no other unless that is named too.
     let named = graphs

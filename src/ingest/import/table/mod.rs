@@ -8,6 +8,7 @@ mod keyed;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod paths;
+mod quotes;
 mod workbook;
 
 use csv::StringRecord;
