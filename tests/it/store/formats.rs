@@ -98,3 +98,31 @@ fn a_store_of_format_1_opens_whole() {
         &["bought before"],
     );
 }
+
+/// It has every kind of edit, a replaced export, an overridden edit and an erased customer.
+#[test]
+fn a_store_of_format_2_opens_whole() {
+    let shop = Scratch::new();
+    shop.write(".goeswith/record.sqlite", fixture("format-2.sqlite"));
+    assert_eq!(counts(&shop)[1..], [4, 5, 1, 7, 7]);
+    let info = shop.json(&["info"]);
+    assert_eq!(info["segments"], json!(["family", "trade"]));
+    assert_eq!(info["public_attributes"], json!(["colour"]));
+    assert_eq!(shop.json(&["merchant", "list"])["rules"].as_array().unwrap().len(), 2);
+    let state = |id| {
+        let shown = shop.json(&["show", id]);
+        json!(["price", "stock", "year", "available", "attributes"].map(|field| &shown[field]))
+    };
+    assert_eq!(state("K1"), json!([1.25, 5, null, true, { "colour": "red" }]));
+    assert_eq!(state("H1"), json!([null, null, 2027, false, { "colour": ["red", "black"] }]));
+    assert_eq!([&state("N1")[0], &state("N1")[1]], [1.5, 0.0]);
+    ["M1", "O1"].iter().for_each(|id| drop(shop.error(&["show", id])));
+
+    shop.ok(&["unload", "products(1).csv"]);
+    assert_eq!([&state("N1")[0], &state("O1")[0]], [9.0, 3.0]);
+    shop.write("old.csv", "order_id,customer_id,product_id\n9,gone,B1\n");
+    assert_eq!(shop.json(&["load", "old.csv"])["orders"]["added"], 0);
+    for (customer, orders) in [("fay@example.com", 1), ("cy@example.com", 2)] {
+        assert_eq!(shop.json(&["forget", customer])["orders"], orders);
+    }
+}
