@@ -156,6 +156,7 @@ fn bad_requests_get_a_problem() {
             422,
             "`n`: invalid value: integer `-1`, expected a whole",
         ),
+        ("POST /v1/recommend", "{\"n\": 1, \"max_price\": \"x\"}", 422, "`max_price`: "),
         ("POST /v1/recommend?n=1", "{}", 400, "unknown parameter \"n\""),
         (
             "POST /v1/orders",

@@ -2,6 +2,7 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
+use serde_json::{Map, Value, json};
 
 /// A request that cannot be read.
 #[derive(Debug)]
@@ -22,27 +23,44 @@ pub fn from_object<T: DeserializeOwned>(text: &[u8]) -> Result<T, Unreadable> {
         if error.classify() != Category::Data {
             return malformed(format!("this is not valid JSON: {error}"));
         }
-        // Tracking the path has a cost, so only a failure pays it.
-        let again: Result<T, _> =
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(text));
         let position = format!(" at line {} column {}", error.line(), error.column());
-        at_fault(again.err().as_ref().map(|error| error.path()), &error.to_string(), &position)
+        let cause = error.to_string();
+        let cause = cause.strip_suffix(&position).unwrap_or(&cause);
+        at_fault(field_at_fault::<T>(text, cause), cause)
     })
+}
+
+/// Tracking the path has a cost, so only a failure pays it, by reading again.
+fn field_at_fault<T: DeserializeOwned>(text: &[u8], cause: &str) -> Option<String> {
+    /// More than any request has.
+    const MAX_FIELDS: usize = 64;
+    let again =
+        serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(text));
+    path_of(&again.err()?).or_else(|| {
+        // serde reads flattened fields after the rest, with no path. So each is tried alone.
+        let fields: Map<String, Value> = serde_json::from_slice(text).ok()?;
+        fields.into_iter().take(MAX_FIELDS).find_map(|(name, value)| {
+            let error = T::deserialize(json!({ &name: value })).err()?.to_string();
+            (error == cause && !cause.starts_with("missing field")).then_some(name)
+        })
+    })
+}
+
+fn path_of<E>(error: &serde_path_to_error::Error<E>) -> Option<String> {
+    error.path().iter().next().map(|_| error.path().to_string())
 }
 
 pub fn from_parameters<T: DeserializeOwned>(query: &str) -> Result<T, Unreadable> {
     let pairs = serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(query.as_bytes()));
     serde_path_to_error::deserialize(pairs)
-        .map_err(|error| at_fault(Some(error.path()), &error.inner().to_string(), ""))
+        .map_err(|error| at_fault(path_of(&error), &error.inner().to_string()))
 }
 
-fn at_fault(path: Option<&serde_path_to_error::Path>, cause: &str, position: &str) -> Unreadable {
-    let cause = cause.strip_suffix(position).unwrap_or(cause);
+fn at_fault(field: Option<String>, cause: &str) -> Unreadable {
     let cause = match cause.rsplit_once(", expected ") {
         Some((found, expected)) => format!("{found}, expected {}", plain_type(expected)),
         None => cause.into(),
     };
-    let field = path.filter(|path| path.iter().len() > 0).map(ToString::to_string);
     let message = match &field {
         Some(field) if !cause.starts_with("unknown field") => format!("`{field}`: {cause}"),
         _ => cause,
