@@ -50,7 +50,8 @@ pub use ingest::import::{
     ColumnUse, DateOrder, DecimalMark, ImportError, ImportOptions, Input, TableKind,
     UnknownTableKind,
 };
-pub use semantic::export::{ExportFormat, spreadsheet_text};
+pub use ingest::normalise::Completeness;
+pub use semantic::export::{ExportFormat, LinkFile, Platform, Relation, spreadsheet_text};
 pub use semantic::sparql::{QueryError, ResultFormat};
 pub use semantic::validate::{
     Cause, Checked, Checks, Coverage, Finding, Severity, ShapeError, Validation,

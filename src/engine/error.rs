@@ -43,19 +43,10 @@ pub enum Error {
     /// A compatibility rule of the catalogue is faulty, as this says.
     #[error("no build can be trusted until this is mended: {0}")]
     Rule(String),
-    /// The request cannot be met as it stands.
-    #[error("{0}")]
-    Refused(String),
     /// The operation writes, and the engine was made from files.
     #[error("this needs a store, and the shop was read from files")]
     NoStore,
     /// A result cannot be written.
     #[error("cannot write the output: {0}")]
     Output(#[from] std::io::Error),
-}
-
-impl Error {
-    pub(crate) fn refused(why: impl ToString) -> Self {
-        Self::Refused(why.to_string())
-    }
 }

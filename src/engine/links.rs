@@ -1,22 +1,16 @@
-//! What a shop's importer needs to know of the products that a link file names.
-
-use std::collections::BTreeSet;
+//! Link files, which take lists into a shop through its product importer.
 
 use super::{Engine, Error};
-use crate::data::rdf::vocab::gw;
+use crate::data::field::FieldProblem;
+use crate::semantic::export::{LinkFile, Platform, Relation};
 
 impl Engine {
-    /// The ids that are WooCommerce's own numbers, as those products have no SKU.
-    pub fn woocommerce_numbers(&self) -> Result<BTreeSet<String>, Error> {
+    /// What lays out lists as the rows of a file for this platform's importer.
+    pub fn link_file(&self, platform: Platform, relation: Relation) -> Result<LinkFile, Error> {
+        let cause = "Shopify's importer needs each product's title and options; load Shopify's product export";
         self.read(|view| {
-            let (catalogue, graph) = (&view.catalogue, view.catalogue.graph());
-            let number = |product| {
-                let id = catalogue.id(product);
-                let mut aliases = graph.objects(catalogue.term(product), gw::ALIAS);
-                let is_own = |alias| graph.terms.text(alias).strip_prefix("id:") == Some(&id);
-                aliases.any(is_own).then(|| id.to_string())
-            };
-            Ok(catalogue.products().filter_map(number).collect())
+            let file = LinkFile::new(&view.catalogue, platform, relation);
+            Ok(file.ok_or_else(|| FieldProblem::Invalid(cause.into()).of("format"))?)
         })
     }
 }

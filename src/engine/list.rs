@@ -57,6 +57,9 @@ pub struct Item {
 }
 
 impl List {
+    /// How many items a list has, unless its request gives `n`.
+    pub const DEFAULT_LENGTH: usize = 10;
+
     pub(super) fn new(catalogue: &Catalogue, eligible: &Eligibility, ranking: Ranking) -> Self {
         let items = ranking.picks.into_iter().map(|pick| {
             let has_variants = !catalogue.variants(pick.node).is_empty();
@@ -86,7 +89,7 @@ impl List {
 /// The length of a list: 10 unless asked for.
 pub(super) fn length(n: Option<usize>) -> Result<usize, FieldError> {
     const MAX_LENGTH: usize = 1_000_000;
-    match n.unwrap_or(10) {
+    match n.unwrap_or(List::DEFAULT_LENGTH) {
         n @ 0..=MAX_LENGTH => Ok(n),
         _ => Err(FieldProblem::OutOfRange { min: 0, max: MAX_LENGTH as u64 }.of("n")),
     }

@@ -1,5 +1,6 @@
 //! Writes the catalogue out: as RDF with the derived edges that `queries/` reads, or as a table.
 
+mod links;
 mod table;
 mod turtle;
 
@@ -9,6 +10,7 @@ use oxigraph::io::{RdfFormat, RdfSerializer};
 use oxigraph::model::{GraphNameRef, QuadRef, TermRef};
 use rayon::prelude::*;
 
+pub use links::{LinkFile, Platform, Relation};
 pub use table::{list, spreadsheet_text};
 
 use crate::data::catalogue::Catalogue;

@@ -58,8 +58,8 @@ fn link_files_name_products_as_each_shop_does() {
     let shop = Scratch::loaded(&[("export.csv", WOOCOMMERCE)]);
     let links = |format| shop.ok(&["recommend", "--all", "-n", "2", "--format", format]).stdout;
     let woocommerce = links("woocommerce");
-    assert_has(&woocommerce, &["ID,SKU,Cross-sells\n4,,", "\n,tee,", "id:4"]);
-    assert_has(&links("magento"), &["sku,crosssell_skus\n"]);
+    assert_has(&woocommerce, &["ID,Cross-sells\n4,", "id:4"]);
+    assert_has(&links("magento"), &["sku,crosssell_skus,"]);
     shop.write("links.csv", woocommerce);
     shop.ok(&["load", "links.csv"]);
     assert_eq!(counts(&shop, ["products"]), [6]);

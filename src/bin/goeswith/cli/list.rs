@@ -3,12 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use goeswith::{Engine, Error, Filters, Item, List, RecommendRequest, spell_score};
+use goeswith::{Engine, Error, Filters, Item, List, RecommendRequest, Relation, spell_score};
 use serde::de::DeserializeOwned;
 
 use super::batch;
 use super::failure::{Failure, Outcome};
-use super::links::{self, LinkFormat, Relation};
+use super::links::Links;
 use super::output::{self, Page, cell};
 use super::shop::Shop;
 
@@ -19,6 +19,8 @@ pub trait ListRequest: clap::Args + DeserializeOwned + Send + Sync {
 
     /// The request about one product, with nothing else set.
     fn about(product: &str) -> Self;
+
+    fn n(&self) -> Option<usize>;
 
     fn filters(&mut self) -> &mut Filters;
 
@@ -37,6 +39,10 @@ impl ListRequest for RecommendRequest {
 
     fn about(product: &str) -> Self {
         Self { basket: vec![product.into()], ..Self::default() }
+    }
+
+    fn n(&self) -> Option<usize> {
+        self.n
     }
 
     fn filters(&mut self) -> &mut Filters {
@@ -64,9 +70,8 @@ pub struct Lists<R: ListRequest> {
     /// Write a list for every product
     #[arg(long)]
     all: bool,
-    /// How `--all` is written [default: csv, or jsonl with --json]
-    #[arg(long, requires = "all", ignore_case = true)]
-    format: Option<LinkFormat>,
+    #[command(flatten)]
+    links: Links,
     /// Also show the figures and the route behind each reason; JSON always has them
     #[arg(long)]
     details: bool,
@@ -79,6 +84,7 @@ pub struct Lists<R: ListRequest> {
 
 impl<R: ListRequest> Lists<R> {
     pub fn run(mut self, shop: &Shop) -> Outcome {
+        self.links.check(self.all, self.batch.is_some())?;
         self.request.filters().only = self.only.as_deref().map(read_ids).transpose()?;
         let engine = shop.engine()?;
         let answer_each = |requests: &[R]| self.request.answer_each(&engine, requests);
@@ -86,12 +92,11 @@ impl<R: ListRequest> Lists<R> {
             return output::stream(|out| batch::answer(path, answer_each, out));
         }
         if self.all {
-            let format =
-                self.format.unwrap_or(if shop.json { LinkFormat::Jsonl } else { LinkFormat::Csv });
+            let kind = (R::RELATION, self.request.n().unwrap_or(List::DEFAULT_LENGTH));
             let about_each =
                 |ids: &[String]| answer_each(&Vec::from_iter(ids.iter().map(|id| R::about(id))));
             return output::stream(|out| {
-                links::write(&engine, about_each, R::RELATION, format, out)
+                self.links.write(&engine, about_each, kind, shop.json, out)
             });
         }
         let list = self.request.answer(&engine)?;

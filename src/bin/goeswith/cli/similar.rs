@@ -1,15 +1,18 @@
 //! `similar`, through the lists that it shares with `recommend`.
 
-use goeswith::{Engine, Error, Filters, List, SimilarRequest};
+use goeswith::{Engine, Error, Filters, List, Relation, SimilarRequest};
 
-use super::links::Relation;
 use super::list::ListRequest;
 
 impl ListRequest for SimilarRequest {
-    const RELATION: Relation = Relation::Similar;
+    const RELATION: Relation = Relation::UpSell;
 
     fn about(product: &str) -> Self {
         Self { product: product.into(), ..Self::default() }
+    }
+
+    fn n(&self) -> Option<usize> {
+        self.n
     }
 
     fn filters(&mut self) -> &mut Filters {
