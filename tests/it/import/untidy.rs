@@ -66,6 +66,7 @@ fn hints_second_headers_and_notes() {
         "# Required | A code,# Required | The title,# Optional,# Optional\nid,title,price,shade\nA1,Saw,2,red\n",
         "id,title,price,shade\nRequired,Required,Optional,Optional\nA1,Saw,2,red\n",
         "Code,Name,Price,\n,,Retail,Trade\nA1,Saw,2,1\n",
+        "Code,Name,Price\n,,$\nA1,Saw,2\n",
         "Code;Name;Price\nA1;Saw;2\n\nPrices are valid until May 2030\n",
     ] {
         assert_reads(table, &["A1|Saw||2.00|"]);

@@ -125,10 +125,10 @@ fn continues(header: &Record, row: &Record, data: &[Record], hints: &Hints) -> b
     };
     let labels =
         (0..row.width()).filter(|&at| is_label(row.get(at)) && is_over_numbers(at)).count();
+    let is_section = row.extent() == 1;
     let is_nameless =
         [header.get(0), ""].contains(&row.get(0)) || hints.names_in(row) * 2 > row.filled().count();
-    !row.filled().any(is_number)
-        && (is_hints(row) || labels > 0 && is_nameless && row.filled().count() > 1)
+    !row.filled().any(is_number) && (is_hints(row) || labels > 0 && is_nameless && !is_section)
 }
 
 /// The names of a header of two rows. One that spans several columns takes each's name in brackets.
