@@ -163,7 +163,7 @@ impl Engine {
     }
 
     /// What is doubtful about the catalogue as a whole, such as needs that point at nothing.
-    pub fn doubts(&self) -> Result<Vec<String>, Error> {
+    pub fn warnings(&self) -> Result<Vec<String>, Error> {
         self.read(|view| Ok(normalise::warnings(view.settled())))
     }
 

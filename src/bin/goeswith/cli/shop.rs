@@ -82,7 +82,7 @@ impl Shop {
             return Ok(Engine::open(&self.store)?);
         }
         let engine = Engine::from_files(self.files()?);
-        engine.doubts()?.iter().for_each(|doubt| output::warn(doubt));
+        engine.warnings()?.iter().for_each(|warning| output::warn(warning));
         Ok(engine)
     }
 
