@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::language::split;
-use crate::algorithms::encode::plain;
 
 const MEN: u8 = 1;
 const WOMEN: u8 = 2;
@@ -60,10 +59,10 @@ fn of_whole(text: &str) -> u8 {
 }
 
 impl Marks {
+    /// Of a [plain](crate::algorithms::encode::plain) text.
     pub fn of(text: &str) -> Self {
-        let text = plain(text);
         let letter = if text.split(' ').any(|word| word == "w") { LETTER_W } else { 0 };
-        Self(split(&text).fold(of_whole(&text) | letter, |marks, word| marks | of_word(word)))
+        Self(split(text).fold(of_whole(text) | letter, |marks, word| marks | of_word(word)))
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -116,8 +115,6 @@ impl ClassMarks {
 }
 
 impl Audience {
-    pub const ANYBODY: Self = Self { marks: Marks(0), not_for: 0, version: 0, _padding: 0 };
-
     pub fn new(mut marks: Marks, class: ClassMarks) -> Self {
         if marks.0 & LETTER_W != 0 && class.present & WOMEN != 0 {
             marks = marks.or(Marks(WOMEN));
@@ -157,10 +154,14 @@ impl Audience {
 mod tests {
     use super::*;
 
+    fn marks(text: &str) -> Marks {
+        Marks::of(&text.to_lowercase())
+    }
+
     #[test]
     fn only_audiences_that_exclude_each_other_clash() {
         let clash = |a, b| {
-            let [a, b] = [a, b].map(|text| Audience::new(Marks::of(text), ClassMarks::default()));
+            let [a, b] = [a, b].map(|text| Audience::new(marks(text), ClassMarks::default()));
             assert_eq!(a.fit(b).is_none(), b.fit(a).is_none());
             a.fit(b).is_none()
         };
@@ -174,11 +175,11 @@ mod tests {
 
     #[test]
     fn beside_womens_versions_a_plain_product_is_not_for_women() {
-        let class = ClassMarks::new(["Custom", "Ruler", "Mint Womens"].map(Marks::of).into_iter());
-        let of = |text| Audience::new(Marks::of(text), class);
+        let class = ClassMarks::new(["Custom", "Ruler", "Mint Womens"].map(marks).into_iter());
+        let of = |text| Audience::new(marks(text), class);
         assert_eq!(of("Custom").fit(of("Mint Womens")), None);
         assert_eq!(of("Custom").fit(of("Cruise 75 W")), None);
-        assert_eq!(Audience::ANYBODY.fit(of("Mint Womens")), None);
+        assert_eq!(Audience::zeroed().fit(of("Mint Womens")), None);
         assert!(of("Custom").fit(of("Ruler Mens")).is_some());
     }
 }

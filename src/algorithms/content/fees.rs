@@ -1,7 +1,10 @@
 //! Lines that shops file as products and that nobody shops for: postage, fees, adjustments.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::language::split;
-use crate::algorithms::encode::plain;
 
 const FEES: &str = "postage shipping delivery carriage freight fee fees charge charges surcharge \
     discount commission adjust adjustment manual deposit handling donation rounding samples \
@@ -14,23 +17,23 @@ const QUALIFIERS: &str = "standard express expedited priority economy free flat 
     online web dotcom amazon ebay paypal bank card payment service processing packing packaging \
     p insurance protection cost costs bad debt order upgrade return of for de di du port";
 
-/// Whether a name has a word for a fee, and no word for a thing: a "Carriage Clock" is no fee.
+/// Whether a plain name has a word for a fee, and no word for a thing: a "Carriage Clock" is no fee.
 pub fn is_fee(name: &str) -> bool {
-    const MAX_LENGTH: usize = 48;
-    if name.len() > MAX_LENGTH {
-        return false;
-    }
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let is_neutral =
-        |word: &str| is_in(QUALIFIERS, word) || word.bytes().all(|b| b.is_ascii_digit());
-    let name = plain(name);
-    let mut telling = split(&name).filter(|word| !is_neutral(word)).peekable();
-    telling.peek().is_some() && telling.all(|word| is_in(FEES, word))
+    /// Whether each listed word is a fee.
+    static WORDS: LazyLock<FxHashMap<&str, bool>> = LazyLock::new(|| {
+        let words = |list: &'static str, is_fee| list.split(' ').map(move |word| (word, is_fee));
+        words(FEES, true).chain(words(QUALIFIERS, false)).collect()
+    });
+    let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+    let mut words = split(name).filter(|word| !is_number(word)).map(|word| WORDS.get(word));
+    words.try_fold(false, |has_fee, is_fee| Some(has_fee | is_fee?)) == Some(true)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::is_fee;
+    fn is_fee(name: &str) -> bool {
+        super::is_fee(&name.to_lowercase())
+    }
 
     #[test]
     fn a_fee_names_no_thing() {

@@ -193,19 +193,25 @@ impl Lexicon {
     pub fn kind(&self, name: Name) -> Option<KindId> {
         let text = plain(name.text);
         let spelt: Vec<_> = split(&text).collect();
-        let words: Vec<_> = spelt.iter().map(|word| self.language.stem(word)).collect();
-        if let Some(kind) = self.meaning(&words, name) {
-            return Some(kind);
-        }
-        let asides = [" - ", " – ", " | ", "(", ":", ", "];
-        let end = asides.iter().filter_map(|aside| text.find(aside)).min();
-        let clause = end.map_or(spelt.len(), |end| split(&text[..end]).count());
-        let is_preposition = |word: &&str| self.language.prepositions().contains(word);
-        let subject = spelt[..clause].iter().position(is_preposition).unwrap_or(clause);
-        match self.language.is_head_first() {
-            true => self.first_phrase(&words[..clause], subject, name),
-            false => self.last_phrase(&words[..subject], name),
-        }
+        let stems =
+            |words: &[&str]| Vec::from_iter(words.iter().map(|word| self.language.stem(word)));
+        let whole = (spelt.len() <= MAX_PHRASE_WORDS).then(|| self.meaning(&stems(&spelt), name));
+        whole.flatten().or_else(|| {
+            let is_aside = |&(at, mark): &(usize, &str)| match mark {
+                "," => text[at + 1..].starts_with(' '),
+                "(" | ":" => true,
+                _ => text[..at].ends_with(' '),
+            };
+            let aside = text.match_indices(['-', '–', '|', '(', ':', ',']).find(is_aside);
+            let clause =
+                &spelt[..aside.map_or(spelt.len(), |(end, _)| split(&text[..end]).count())];
+            let is_preposition = |word: &&str| self.language.prepositions().contains(word);
+            let subject = clause.iter().position(is_preposition).unwrap_or(clause.len());
+            match self.language.is_head_first() {
+                true => self.first_phrase(&stems(clause), subject, name),
+                false => self.last_phrase(&stems(&clause[..subject]), name),
+            }
+        })
     }
 
     /// The longest phrase at the earliest of the first `starts` words, which may be a brand's.

@@ -59,8 +59,17 @@ impl Language {
         };
         match self {
             Self::English => {
-                let hissing = [("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x")];
-                swap(&[&hissing[..], &[("ss", "ss"), ("s", "")]].concat(), 2);
+                swap(
+                    &[
+                        ("sses", "ss"),
+                        ("ches", "ch"),
+                        ("shes", "sh"),
+                        ("xes", "x"),
+                        ("ss", "ss"),
+                        ("s", ""),
+                    ],
+                    2,
+                );
                 // "Batteries" and "battery" meet, as do "hoodies" and "hoodie".
                 swap(&[("ie", "y")], 3);
                 if let Some(same) = SAME.iter().find(|same| same.0 == stem) {

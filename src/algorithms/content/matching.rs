@@ -108,12 +108,17 @@ impl Matcher<'_> {
     }
 
     fn product(&self, node: Node, around: &Themes) -> Option<KindId> {
-        let (text, mut own) = (&*self.catalogue.name(node), Themes::default());
+        let (text, tags) = (&*self.catalogue.name(node), Vec::from_iter(self.tags(node)));
+        // Most titles name no kind in any theme, and theirs need not be read.
+        if tags.is_empty() {
+            self.named(Name { text, is_of_class: false, themes: &[1.0; _] })?;
+        }
+        let mut own = Themes::default();
         Lexicon::of(self.language).mark_themes(text, &mut own);
         let themes = &std::array::from_fn(|theme| around[theme] + 0.5 * own[theme]);
         self.named(Name { text, is_of_class: false, themes }).or_else(|| {
             let of_tag = |text| self.named(Name { text, is_of_class: true, themes });
-            let votes: Vec<_> = self.tags(node).filter_map(of_tag).collect();
+            let votes: Vec<_> = tags.into_iter().filter_map(of_tag).collect();
             // A phone mount is tagged "Phone".
             majority(votes.iter().copied(), votes.len(), 0.5).filter(|_| !is_about_parts(text))
         })

@@ -13,13 +13,15 @@ mod matching;
 mod names;
 mod starter;
 mod terms;
+mod tokens;
 
 pub use guesses::{Guess, Guesses, Origin, Want};
 pub use kinds::Kinship;
 pub use labels::{Label, Labels};
 pub use language::{Language, no_kinds};
 pub use starter::Starter;
-pub use terms::{Document, Norms, Posted, Source, TermIndex};
+pub use terms::{Document, Norms, TermIndex};
+pub use tokens::{Posted, Source};
 
 use crate::data::catalogue::{Catalogue, Flags, Node};
 use crate::data::columns::persisted;

@@ -1,91 +1,18 @@
 //! Products as TF-IDF vectors of their terms, with an inverted index.
-//!
-//! The terms are the words of the name, its first few words as one, the words of the classes, and
-//! short attribute values. A value and a word are one term, so a socket of "AM5" meets "AM5" in a
-//! name. A brand counts as the first word, since that is where most names have it.
 
 use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use rustc_hash::FxHashMap;
 
-use crate::algorithms::encode::{Value, each_word, given_name};
+use super::tokens::{Posted, Raw, Tokenizer, brand_attribute};
 use crate::algorithms::sparse::{Accumulator, Weighted, position};
-use crate::data::catalogue::{Attribute, Catalogue, Node, attribute_key};
+use crate::data::catalogue::{Attribute, Catalogue, Node};
 use crate::data::columns::{Column, Json, Lists, ListsBuilder, persisted};
 
-/// What attributes that hold a brand are called.
-const BRANDS: [&str; 12] = [
-    "brand",
-    "vendor",
-    "manufacturer",
-    "maker",
-    "marke",
-    "hersteller",
-    "marque",
-    "fabricant",
-    "marca",
-    "fabricante",
-    "merk",
-    "produttore",
-];
 /// A term that more than this share of the products have says nothing of any two.
 const COMMON_SHARE: f32 = 0.15;
-const MAX_WORDS: usize = 24;
-const MAX_PREFIX_WORDS: usize = 3;
-const MAX_VALUES: usize = 32;
-/// A longer value is a description, which no two products share.
-const MAX_VALUE_LENGTH: usize = 40;
-
-/// Where a product has a term from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    Word,
-    /// A word that starts with a digit, such as a size.
-    Figure,
-    /// The first words of the name, in their order.
-    Prefix,
-    Value,
-    Class,
-}
-
-/// One term of one product.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Posted {
-    pub term: u32,
-    source: u8,
-    /// For a word its place in the name, and for a prefix that of its last word.
-    pub place: u8,
-    /// The factor on the term's idf, in 255ths.
-    strength: u16,
-}
-
-impl Posted {
-    #[inline]
-    pub fn source(&self) -> Source {
-        use Source::*;
-        [Word, Figure, Prefix, Value, Class][usize::from(self.source)]
-    }
-
-    #[inline]
-    pub fn is_in_name(&self) -> bool {
-        self.source <= Source::Figure as u8
-    }
-
-    #[inline]
-    pub fn strength(&self) -> f32 {
-        f32::from(self.strength) * (1.0 / 255.0)
-    }
-
-    /// Early words say what a product is, and late ones are small print.
-    #[inline]
-    pub fn earliness(&self) -> f32 {
-        3.0 / (3.0 + f32::from(self.place))
-    }
-}
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -131,99 +58,8 @@ persisted! {
     }
 }
 
-/// A term before it has a number.
-type Raw = (u64, Posted);
-
-fn joined(first: u64, second: u64) -> u64 {
-    xxh3_64_with_seed(&second.to_le_bytes(), first)
-}
-
 fn idf(uses: f32, products: f32) -> f32 {
     (1.0 + (products / uses).ln()) / (1.0 + products.ln())
-}
-
-/// All the words of a value as one term.
-fn phrase(text: &str) -> Option<u64> {
-    let mut whole = None;
-    each_word(text, |hash, _| whole = Some(whole.map_or(hash, |start| joined(start, hash))));
-    whole
-}
-
-/// Of the attributes that are named as a brand is, the one with the most values.
-fn brand_attribute(catalogue: &Catalogue, products: &[Node]) -> Option<Attribute> {
-    let named = (0..catalogue.attribute_count() as u32).map(Attribute);
-    let named = named.filter(|&at| BRANDS.contains(&&*attribute_key(catalogue.attribute_name(at))));
-    let sample = products.iter().step_by(products.len() / 1000 + 1);
-    named.rev().max_by_key(|&attribute| {
-        let values = sample.clone().flat_map(|&product| catalogue.values(product, attribute));
-        values.collect::<FxHashSet<_>>().len()
-    })
-}
-
-/// Appends a product's distinct terms to `terms`.
-fn read_terms(
-    catalogue: &Catalogue,
-    brand: Option<Attribute>,
-    product: Node,
-    terms: &mut Vec<Raw>,
-) {
-    let start = terms.len();
-    let mut add = |hash: u64, source: Source, place: usize, strength: f32| {
-        if terms[start..].iter().all(|held| held.0 != hash) {
-            let (source, place, strength) = (source as u8, place as u8, (255.0 * strength) as u16);
-            terms.push((hash, Posted { term: 0, source, place, strength }));
-        }
-    };
-    let mut words = Vec::with_capacity(MAX_WORDS);
-    each_word(&given_name(catalogue, product).unwrap_or_default(), |hash, word| {
-        let is_figure = word.starts_with(|c: char| c.is_ascii_digit());
-        words.push((hash, if is_figure { Source::Figure } else { Source::Word }));
-    });
-    if let Some(text) = brand.and_then(|brand| catalogue.values(product, brand).next()) {
-        let mut repeated = 0;
-        each_word(text, |hash, _| {
-            repeated += usize::from(words.get(repeated).is_some_and(|w| w.0 == hash))
-        });
-        // A maker's number is not that number in a name.
-        let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-        let hash = phrase(text).map(|hash| if is_number { joined(hash, 0) } else { hash });
-        words.splice(..repeated, hash.map(|hash| (hash, Source::Word)));
-    }
-    words.truncate(MAX_WORDS);
-    words.iter().enumerate().for_each(|(place, &(hash, source))| add(hash, source, place, 1.0));
-    let mut prefix = 0;
-    for (place, word) in words.iter().take(MAX_PREFIX_WORDS).enumerate() {
-        prefix = joined(prefix, word.0);
-        add(prefix, Source::Prefix, place, 0.6);
-    }
-    let mut room = MAX_VALUES;
-    for set in catalogue.facts(product).chunk_by(|a, b| a.attribute == b.attribute) {
-        let is_telling = |text: &&str| {
-            let is_word = |word: &str| !["yes", "no", "none"].contains(&word);
-            text.len() <= MAX_VALUE_LENGTH
-                && !Value::is_missing(text)
-                && matches!(Value::parse(text), Value::Text(word) if is_word(&word))
-        };
-        let strength = 0.6 / (set.len() as f32).sqrt();
-        let texts = set.iter().map(|fact| catalogue.text(fact.value)).filter(is_telling);
-        for text in texts {
-            let mut hashes = Vec::new();
-            // "LGA 1200" must meet the two words that it is in a name.
-            match text.contains(|c: char| c.is_ascii_digit()) {
-                true => each_word(text, |hash, _| hashes.push(hash)),
-                false => hashes.extend(phrase(text)),
-            }
-            hashes.truncate(room);
-            room -= hashes.len();
-            hashes.into_iter().for_each(|hash| add(hash, Source::Value, 0, strength));
-        }
-    }
-    let class = catalogue.main_class(product);
-    for class in [class, class.and_then(|class| catalogue.main_class(class))].into_iter().flatten()
-    {
-        add(joined(0, class.0.into()), Source::Class, 0, 0.5);
-        each_word(&catalogue.name(class), |hash, _| add(hash, Source::Class, 0, 0.5));
-    }
 }
 
 /// Numbers the terms that `look_up` knows, and measures them all.
@@ -243,7 +79,7 @@ fn measure(
             sums.early += (idf * posted.earliness()).powi(2);
             sums.name_sum += idf;
         }
-        found.into_iter().for_each(|(term, _)| keep(Posted { term, ..posted }));
+        found.into_iter().for_each(|(term, _)| keep(posted.numbered(term)));
     }
     let root = |sum: f32| (sum + 1e-6).sqrt();
     Norms {
@@ -259,15 +95,16 @@ impl TermIndex {
     pub(super) fn new(catalogue: &Catalogue, products: &[Node]) -> Self {
         const CHUNK: usize = 1024;
         let brand = brand_attribute(catalogue, products);
-        let read = |products: &[Node]| {
+        let read = |tokenizer: &mut Tokenizer, products: &[Node]| {
             let (mut terms, mut ends) = (Vec::new(), vec![0]);
             for &product in products {
-                read_terms(catalogue, brand, product, &mut terms);
+                tokenizer.read(catalogue, brand, product, &mut terms);
                 ends.push(terms.len());
             }
             (terms, ends)
         };
-        let chunks: Vec<_> = products.par_chunks(CHUNK).map(read).collect();
+        let chunks: Vec<_> =
+            products.par_chunks(CHUNK).map_init(Tokenizer::default, read).collect();
         let mut counts = FxHashMap::<u64, [u32; 2]>::default();
         for (hash, posted) in chunks.iter().flat_map(|chunk| &chunk.0) {
             let [uses, leads] = counts.entry(*hash).or_default();
@@ -334,7 +171,7 @@ impl TermIndex {
         self.statistics.get(term as usize)
     }
 
-    /// The hash that [`each_word`] gives a term.
+    /// The hash that `each_word` gives a term.
     pub fn hash(&self, term: u32) -> u64 {
         self.hashes.get(term as usize)
     }
@@ -351,7 +188,7 @@ impl TermIndex {
 
     fn read(&self, catalogue: &Catalogue, node: Node) -> Document<'_> {
         let (mut raw, mut terms) = (Vec::new(), Vec::new());
-        read_terms(catalogue, self.brand(), node, &mut raw);
+        Tokenizer::default().read(catalogue, self.brand(), node, &mut raw);
         let look_up = |hash| {
             let term = position(&self.hashes, hash)? as u32;
             Some((term, self.statistics(term).idf))

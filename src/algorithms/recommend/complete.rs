@@ -75,7 +75,7 @@ pub fn complete(ask: &Ask) -> Completion {
     let few = Ask { n: PER_NEED, ..*ask };
     let mut queues = Queues::new(&few, &fit, ask.basket).looking_at(LOOKED_AT);
     let needed = needed_products(ask, &anchors, &mut queues);
-    let mut variety = Variety::new(ask.catalogue, ask.basket, ask.eligible.max_per_class());
+    let mut variety = Variety::new(ask);
     let mut candidates = judge(ask, &anchors, &needed, &variety);
     for candidate in &mut candidates {
         candidate.need = queues.need_of(candidate.product);
@@ -299,7 +299,7 @@ fn why_short(ask: &Ask) -> String {
 
 /// For `why`: the rule of variety that keeps a product out of the list, if any.
 pub fn objection(ask: &Ask, shown: &Ranking, product: Node) -> Option<String> {
-    let mut variety = Variety::new(ask.catalogue, ask.basket, ask.eligible.max_per_class());
+    let mut variety = Variety::new(ask);
     shown.picks.iter().for_each(|pick| _ = variety.admit_needed(pick.node));
     let anchors = anchors(ask);
     let is_unsuited = !anchors.is_empty() && anchors.iter().all(|anchor| !anchor.may_suit(product));
@@ -310,7 +310,7 @@ pub fn objection(ask: &Ask, shown: &Ranking, product: Node) -> Option<String> {
 
 /// The candidates of a basket's first item with their features, for fitting the weights of ties.
 pub fn training_rows(ask: &Ask) -> Vec<(Node, [f32; FEATURE_COUNT])> {
-    let variety = Variety::new(ask.catalogue, ask.basket, None);
+    let variety = Variety::new(ask);
     let is_eligible = |product| variety.has_room_for(product) && ask.eligible.allows(product);
     anchors(ask).first().map(|anchor| anchor.rows(&is_eligible)).unwrap_or_default()
 }

@@ -2,8 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ask::Ask;
+use crate::algorithms::content::Labels;
 use crate::algorithms::filter::narrowest_classes;
-use crate::data::catalogue::{Catalogue, Node, fold};
+use crate::data::catalogue::{Catalogue, Node};
 
 /// The products of one class that `complete` lists, unless the request says otherwise.
 const MAX_PER_CLASS: usize = 2;
@@ -12,14 +14,16 @@ const IN_BASKET: usize = usize::MAX;
 /// The classes and titles that a list holds.
 pub struct Variety<'a> {
     catalogue: &'a Catalogue,
+    labels: &'a Labels,
     max_per_class: usize,
     counts: FxHashMap<Node, usize>,
-    titles: FxHashSet<String>,
+    titles: FxHashSet<u32>,
 }
 
 impl<'a> Variety<'a> {
     /// A few products of a class and one of a title, and none of a class in the basket.
-    pub fn new(catalogue: &'a Catalogue, basket: &[Node], max_per_class: Option<usize>) -> Self {
+    pub fn new(ask: &Ask<'a>) -> Self {
+        let Ask { catalogue, basket, .. } = *ask;
         let barred = |&item: &Node| match catalogue.is_class(item) {
             true => catalogue.subtree(item),
             // A gaming laptop is a laptop. What is filed under a whole department could be anything.
@@ -33,7 +37,8 @@ impl<'a> Variety<'a> {
         };
         Self {
             catalogue,
-            max_per_class: max_per_class.unwrap_or(MAX_PER_CLASS),
+            labels: &ask.content.labels,
+            max_per_class: ask.eligible.max_per_class().unwrap_or(MAX_PER_CLASS),
             counts: basket.iter().flat_map(barred).map(|class| (class, IN_BASKET)).collect(),
             titles: FxHashSet::default(),
         }
@@ -52,7 +57,7 @@ impl<'a> Variety<'a> {
 
     /// Counts a product that a need calls for, whatever its class, unless its title is listed.
     pub fn admit_needed(&mut self, product: Node) -> bool {
-        let is_new = self.titles.insert(fold(&self.catalogue.name(product)));
+        let is_new = self.titles.insert(self.labels.of(self.catalogue, product).title);
         for class in narrowest_classes(self.catalogue, product).filter(|_| is_new) {
             let count = self.counts.entry(class).or_default();
             *count = count.saturating_add(1);
@@ -67,7 +72,7 @@ impl<'a> Variety<'a> {
 
     /// Why there is no room for a product.
     pub fn objection(&self, product: Node) -> Option<String> {
-        let is_repeat = self.titles.contains(&fold(&self.catalogue.name(product)));
+        let is_repeat = self.titles.contains(&self.labels.of(self.catalogue, product).title);
         match self.full_class(product).map(|(class, count)| (self.catalogue.name(class), count)) {
             Some((class, IN_BASKET)) => Some(format!(
                 "complete leaves out {class}, a class that is in the basket; `strategy=likely` does not"

@@ -1,7 +1,5 @@
 //! One item of a basket, and its ties to other products.
 
-use std::borrow::Cow;
-
 use super::features::{FEATURE_COUNT, Facts};
 use super::grounds::Ground;
 use super::overlap::Probe;
@@ -31,7 +29,6 @@ pub struct Anchor<'a> {
     pub(super) seller: Option<Node>,
     pub(super) document: Document<'a>,
     pub(super) probe: Probe,
-    id: Cow<'a, str>,
     /// Its class and those above, with their sizes.
     path: Vec<(Node, u32)>,
     pub(super) wants: Vec<Want>,
@@ -71,7 +68,6 @@ impl<'a> Anchor<'a> {
             seller,
             probe: Probe::new(&content.terms, &document),
             document,
-            id: catalogue.id(node),
             path: content.labels.path(label.class).collect(),
             wants: content.guesses.wants(&label, &lineage),
             denied: lineage
@@ -85,9 +81,15 @@ impl<'a> Anchor<'a> {
 
     /// Drops the guessed needs that another item of the basket meets.
     pub fn count_as_met(&mut self, other: &Label) {
-        let labels = &self.known.content.labels;
-        let is_a = |class| labels.path(other.class).any(|above| above.0 == class);
-        self.wants.retain(|want| want.met_by(other, is_a).is_none());
+        let wants = std::mem::take(&mut self.wants).into_iter();
+        self.wants = wants.filter(|want| self.meets(want, other).is_none()).collect();
+    }
+
+    /// The guess, if a product with this label meets the want.
+    pub(super) fn meets(&self, want: &Want, label: &Label) -> Option<Guess> {
+        want.met_by(label, |class| {
+            self.known.content.labels.path(label.class).any(|above| above.0 == class)
+        })
     }
 
     /// The ties to the most promising products that are eligible, and to `needed` ones.
@@ -142,9 +144,8 @@ impl<'a> Anchor<'a> {
     }
 
     fn guess(&self, product: Node, label: &Label) -> Option<Guess> {
-        let Knowledge { catalogue, content, .. } = self.known;
-        let is_a = |class| content.labels.path(label.class).any(|above| above.0 == class);
-        let guess = self.wants.iter().find_map(|want| want.met_by(label, is_a))?;
+        let (catalogue, guess) =
+            (self.known.catalogue, self.wants.iter().find_map(|want| self.meets(want, label))?);
         (!self.denied.iter().any(|&denied| catalogue.is_a(product, denied))).then_some(guess)
     }
 
@@ -155,7 +156,7 @@ impl<'a> Anchor<'a> {
         Facts {
             overlap: self.probe.overlap(&content.terms.document(catalogue, product)),
             best_cosine: pool.best_cosine,
-            shared_id: shared_start(&self.id, &catalogue.id(product)),
+            shared_id: self.label.shared_id(label),
             department: department
                 .map_or(0.0, |((_, size), _)| 1.0 - (size.max(1) as f32).ln() / all.ln()),
             steps_up: department.map_or(u8::MAX, |found| found.1),
@@ -167,11 +168,4 @@ impl<'a> Anchor<'a> {
             best_excess: pool.best_excess,
         }
     }
-}
-
-/// The share of two article numbers that is the same from the start. Shops number a range in one go.
-fn shared_start(a: &str, b: &str) -> f32 {
-    let are_numbers = a.len() == b.len() && a.bytes().any(|byte| byte.is_ascii_digit());
-    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    if are_numbers { shared as f32 / a.len() as f32 } else { 0.0 }
 }

@@ -8,16 +8,16 @@ use crate::algorithms::sparse::{Accumulator, Weighted, ranked, spread, strongest
 use crate::data::catalogue::Node;
 
 /// The postings and the order lines that are read.
-const POSTINGS: usize = 2000;
+const POSTINGS: usize = 1500;
 const ORDER_LINES: usize = 40_000;
 /// How many candidates come from words and from orders, and how many of one class from each.
-const BY_WORDS: usize = 48;
+const BY_WORDS: usize = 40;
 const BY_ORDERS: usize = 56;
-const PER_CLASS: u8 = 5;
+const PER_CLASS: u8 = 4;
 /// For each guessed need: how many products are looked at, and how many of those are judged.
 const MAX_WANTS: usize = 10;
-const LOOKED_AT: usize = 48;
-const PER_WANT: usize = 4;
+const LOOKED_AT: usize = 24;
+const PER_WANT: usize = 3;
 /// How many of the products that live writes have added are judged, the latest first.
 const NEWCOMERS: usize = 32;
 
@@ -54,7 +54,7 @@ impl Picker<'_> {
         while !keys.is_empty() && self.products.len() < end {
             let cut = step.min(keys.len());
             for Weighted { number, .. } in strongest(keys, cut) {
-                let class = labels.stored(Node(number)).class.present();
+                let class = labels.class(Node(number)).present();
                 let has_room = class.is_none_or(|class| *self.counts.entry(class.0) < PER_CLASS);
                 if self.products.len() < end && has_room && self.offer(Node(number)) {
                     class.into_iter().for_each(|class| *self.counts.entry(class.0) += 1);
@@ -101,7 +101,7 @@ impl<'a> Anchor<'a> {
         needed.iter().for_each(|product| *counts.entry(product.0) = 1);
         let mut picker = Picker { anchor: self, is_eligible, counts, products: needed.to_vec() };
         let is_other = |found: &Weighted| {
-            let class = content.labels.stored(Node(found.number)).class;
+            let class = content.labels.class(Node(found.number));
             (class != self.label.class || class == Node::NONE)
                 && Some(Node(found.number)) != self.seller
         };
@@ -139,10 +139,15 @@ impl<'a> Anchor<'a> {
         picker.offer_best(&mut keys, part(BY_WORDS));
 
         for want in self.wants.iter().take(MAX_WANTS) {
-            picker.offer_fittest(
-                &content.guesses.offers(catalogue, want),
-                part(LOOKED_AT).max(PER_WANT),
-            );
+            // What words or orders have found suits better than a sample would.
+            let meets =
+                |&&product: &&Node| self.meets(want, &content.labels.stored(product)).is_some();
+            if picker.products.iter().filter(meets).nth(PER_WANT - 1).is_none() {
+                picker.offer_fittest(
+                    &content.guesses.offers(catalogue, want),
+                    part(LOOKED_AT).max(PER_WANT),
+                );
+            }
         }
         catalogue
             .added_products()
