@@ -273,7 +273,7 @@ fn preferences<'a>(
     request: &'a ConfigureRequest,
     notes: &mut Vec<String>,
 ) -> Result<Vec<(&'a str, Preference<'a>)>, Error> {
-    let (catalogue, history) = (&*view.catalogue, view.history());
+    let (catalogue, history) = (&*view.catalogue, &*view.history_for(request.customer.as_deref()));
     let mut preferences = Vec::new();
     for text in &request.prefer {
         let preference = if let Some(name) = text.strip_prefix("low:") {

@@ -253,10 +253,9 @@ impl Engine {
     }
 
     fn show_with_edits(&self, store: &mut Store, view: &View) -> Result<Head, Error> {
-        let (head, edits) = store.read(|record| {
-            Ok((record.head, record.edits(view.applied + 1..=record.head.version)?))
-        })?;
-        let view = view.edited(&edits, head);
+        let (head, writes) =
+            store.read(|record| Ok((record.head, record.writes_after(view.applied)?)))?;
+        let view = view.edited(writes, head);
         *self.view.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(view);
         Ok(head)
     }

@@ -251,7 +251,7 @@ fn answer(
     filter: &Filter,
     is_one_of_many: bool,
 ) -> Result<List, Error> {
-    let (catalogue, history) = (&*view.catalogue, view.history());
+    let (catalogue, history) = (&*view.catalogue, &*view.history_for(request.customer.as_deref()));
     let (strategy, decay) = (request.checked_strategy()?, Decay::new(request.decay)?);
     let (viewer, mut unknown) = (filter.viewer, Vec::new());
     let basket = find_basket(view, request, viewer, is_one_of_many, &mut unknown)?;
@@ -261,9 +261,7 @@ fn answer(
     let mut notes = [&filter.notes[..], &unknown].concat();
     let customer = request.customer.as_deref().and_then(|id| history.find_customer(id.trim()));
     if let (Some(id), None) = (&request.customer, customer) {
-        notes.push(format!(
-            "no order learnt from so far names the customer {id:?}, who is taken to be new"
-        ));
+        notes.push(format!("no order names the customer {id:?}, who is taken to be new"));
     }
     let purchases = || customer.map(|customer| history.purchases(customer)).unwrap_or_default();
     let eligible = Eligibility::new(catalogue, filter, view.rules(), &basket, purchases)
@@ -273,6 +271,7 @@ fn answer(
     let is_by_degree = matches!(strategy, Strategy::Cspopt | Strategy::Cspapt);
     let floor = decay.most_moves(Some(if is_by_degree { filter.min_score } else { 0.0 }))?;
     let mut ask = Ask {
+        history,
         customer,
         segment: request.segment.as_deref().map(|name| find_segment(history, name)).transpose()?,
         n: length(request.n.or(is_kcrs.then(|| kcrs::usual_length(request.customer.is_some()))))?,

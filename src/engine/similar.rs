@@ -191,7 +191,7 @@ fn look_up<'a>(
     filter: &Filter,
     is_one_of_many: bool,
 ) -> Result<Asked<'a>, Error> {
-    let (catalogue, history) = (&*view.catalogue, view.history());
+    let catalogue = &*view.catalogue;
     let find = |name: &str| {
         find_product(catalogue, filter.viewer, name, is_one_of_many).map(|n| catalogue.group(n))
     };
@@ -210,6 +210,7 @@ fn look_up<'a>(
     }
     let customer =
         request.customer.as_ref().or(defaults.customer.as_ref()).filter(|_| filter.unseen);
+    let history = view.history_for(customer.map(String::as_str));
     let customer = customer.and_then(|id| history.find_customer(id.trim()));
     let mut except = customer.map(|customer| history.purchases(customer)).unwrap_or_default();
     except.push(product);

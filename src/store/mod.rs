@@ -30,6 +30,7 @@ pub use erase::Erasures;
 pub use error::StoreError;
 pub use head::{Head, Stamp};
 pub use location::{Location, create_private_folder};
+pub use read::Writes;
 pub use stage::Stage;
 
 use crate::data::customer::Secret;

@@ -14,6 +14,13 @@ fn bounds(versions: RangeInclusive<i64>) -> [Value<'static>; 2] {
     [Integer(*versions.start()), Integer(*versions.end())]
 }
 
+/// Live writes, oldest first.
+#[derive(Default)]
+pub struct Writes {
+    pub edits: Vec<(EditId, Edit)>,
+    pub posted: Vec<Orders>,
+}
+
 impl Record<'_> {
     pub fn sources(&mut self) -> Result<Sources, StoreError> {
         let sql = "SELECT body FROM sources ORDER BY place";
@@ -46,6 +53,17 @@ impl Record<'_> {
         // Here and not in SQL, where the order of text depends on the database.
         posted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(posted.into_iter().map(|row| row.1).collect())
+    }
+
+    /// The live writes after a version.
+    pub fn writes_after(&mut self, version: i64) -> Result<Writes, StoreError> {
+        let versions = version + 1..=self.head.version;
+        Ok(match versions.is_empty() {
+            true => Writes::default(),
+            false => {
+                Writes { edits: self.edits(versions.clone())?, posted: self.posted(versions)? }
+            }
+        })
     }
 
     /// The sources with their sales, and the live writes up to `version`. It has no documents.

@@ -213,11 +213,14 @@ impl<'a> Gathered<'a> {
                 (100.0 / (10.0 + self.known.profile(anchor).orders as f32)).powf(0.2);
         }
         for &order in self.past.iter().rev() {
-            let age = *statistics.today - days.get(order as usize);
+            // An order that waits for the next checkpoint is today's.
+            let day =
+                Some(order as usize).filter(|&order| order < days.len()).map(|at| days.get(at));
+            let age = day.map_or(0.0, |day| *statistics.today - day);
             let (weight, lately) = (fade(age, HABIT_DAYS), 1.0 / (1.0 + age / 7.0));
             self.visits += 1.0;
             weights += weight;
-            let basket = history.baskets().row(order as usize);
+            let basket = history.basket(order as usize);
             let shared: f32 = basket.iter().filter_map(|product| self.sums.get(product.0)).sum();
             let overlap = shared / (basket.len().max(1) as f32).sqrt();
             let likeness = overlap * (overlap * weight).sqrt();

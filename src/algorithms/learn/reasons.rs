@@ -228,7 +228,7 @@ impl Gathered<'_> {
     fn habit(&self, product: Node) -> Option<String> {
         let history = self.known.history;
         let read = &self.past[self.past.len() - self.visits as usize..];
-        let holds = |&order: &usize| history.baskets().row(order).binary_search(&product).is_ok();
+        let holds = |&order: &usize| history.basket(order).binary_search(&product).is_ok();
         let mut orders = read.iter().map(|&order| order as usize).filter(holds);
         let times = self.products.get(product.0)?.times as i64;
         let span = || Some(history.time(orders.next_back()?)? - history.time(orders.next()?)?);

@@ -201,8 +201,7 @@ impl LoadReport {
         let mut changes = Vec::new();
         let [classes, products] = [Kind::Class, Kind::Product]
             .map(|kind| Changes::between(&before.catalogue, &after.catalogue, kind, &mut changes));
-        let orders =
-            Changes::of_count(before.history().order_count(), after.history().order_count());
+        let orders = Changes::of_count(before.order_count(), after.order_count());
         Self {
             total: classes + products + orders,
             classes,

@@ -4,6 +4,7 @@ mod open;
 mod snapshot;
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -17,11 +18,10 @@ use crate::algorithms::learn::{Model, Predictor};
 use crate::algorithms::recommend::LazyParts;
 use crate::data::catalogue::Catalogue;
 use crate::data::columns::Persist;
-use crate::data::edit::Edit;
-use crate::data::history::History;
+use crate::data::history::{History, Posted};
 use crate::data::rdf::Index;
 use crate::ingest::normalise;
-use crate::store::{EditId, Head};
+use crate::store::{Head, Writes};
 
 pub const CATALOGUE: &str = "catalogue";
 pub const INDEX: &str = "index";
@@ -38,6 +38,8 @@ pub struct View {
     /// False while an edit waits that only a checkpoint can show, such as one that adds a class.
     pub is_whole: bool,
     is_edited: bool,
+    /// The waiting orders that the history lacks.
+    posted: Arc<Posted>,
     base: Arc<Base>,
 }
 
@@ -89,17 +91,23 @@ impl View {
             applied: head.version,
             is_whole: true,
             is_edited: false,
+            posted: Arc::default(),
             base: Arc::new(base),
         }
     }
 
     /// This view with the live writes up to `latest` on it.
-    pub fn edited(&self, edits: &[(EditId, Edit)], latest: Head) -> Self {
+    pub fn edited(&self, writes: Writes, latest: Head) -> Self {
         let head = if latest.history == self.head.history { latest } else { self.head };
         let mut view = Self { head, applied: latest.version, ..self.clone() };
-        for (_, edit) in edits {
+        for (_, edit) in &writes.edits {
             view.is_edited = true;
             view.is_whole &= normalise::apply(Arc::make_mut(&mut view.catalogue), edit);
+        }
+        for posted in writes.posted {
+            if !self.history().has_order(&posted.orders[0]) {
+                Arc::make_mut(&mut view.posted).push(posted);
+            }
         }
         view
     }
@@ -129,7 +137,7 @@ impl View {
             .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)));
         base.content
             .get_or_init(|| self.derived("content", Basis::Catalogue, |c, _| Content::read(c)));
-        Self { base, ..self.clone() }
+        Self { base, posted: Arc::default(), ..self.clone() }
     }
 
     /// The catalogue with no live writes on it.
@@ -139,6 +147,17 @@ impl View {
 
     pub fn history(&self) -> &History {
         &self.base.history
+    }
+
+    /// The history with the waiting orders of the customer whom a request names.
+    pub fn history_for(&self, customer: Option<&str>) -> Cow<'_, History> {
+        let with_posted = |id| self.history().with_posted(id, &self.posted, &self.catalogue);
+        customer.map_or(Cow::Borrowed(self.history()), with_posted)
+    }
+
+    /// Waiting orders included.
+    pub fn order_count(&self) -> usize {
+        self.history().order_count() + self.posted.count()
     }
 
     pub fn encoder(&self) -> &Encoder {

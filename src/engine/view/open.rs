@@ -22,7 +22,7 @@ impl View {
     /// The latest state of a store.
     pub fn open(store: &mut Store, snapshot: &Snapshot) -> Result<Self, StoreError> {
         // Only reading happens in the transaction; building takes longer and holds nothing up.
-        let (head, secret, edits, parts, mut contents) = store.read(|record| {
+        let (head, secret, writes, parts, mut contents) = store.read(|record| {
             let head = record.head;
             let catalogue: Option<Catalogue> = snapshot.open(head.catalogue, CATALOGUE);
             let history: Option<History> = snapshot.open(head.history, HISTORY);
@@ -33,8 +33,8 @@ impl View {
             if catalogue.is_none() {
                 record.add_documents(&mut contents)?;
             }
-            let edits = record.edits(head.checkpoint + 1..=head.version)?;
-            Ok((head, record.secret, edits, (catalogue, history), contents))
+            let writes = record.writes_after(head.checkpoint)?;
+            Ok((head, record.secret, writes, (catalogue, history), contents))
         })?;
         let view = match parts {
             (Some(catalogue), Some(history)) => {
@@ -47,7 +47,7 @@ impl View {
                 Self::build(head, catalogue, contents, sales, Some(secret), Some(snapshot))
             }
         };
-        Ok(view.edited(&edits, head))
+        Ok(view.edited(writes, head))
     }
 
     /// What the next checkpoint would give, for a store that cannot have one.

@@ -105,7 +105,8 @@ pub fn parse_time(field: &'static str, text: &str) -> Result<jiff::Timestamp, Fi
 }
 
 impl Engine {
-    /// Stores an order. It reaches the statistics at the next [`Engine::checkpoint`].
+    /// Stores an order. It counts for its customer at once, and in the statistics from the next
+    /// [`Engine::checkpoint`].
     pub fn add_order(&self, order: &OrderWrite) -> Result<Written, Error> {
         let stored = self.stored()?;
         let written = self.read(|view| {

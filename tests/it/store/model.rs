@@ -233,9 +233,6 @@ impl Trial<'_> {
         let buyers: BTreeSet<_> = orders.keys().map(|key| key.1).collect();
         let info = engine.info().unwrap();
         assert_eq!((info.orders, info.customers), (orders.len(), buyers.len()), "{steps:#?}");
-        if engine.has_waiting_writes() {
-            return;
-        }
         for (customer, product) in buyers.into_iter().flat_map(|at| BOUGHT.map(|id| (at, id))) {
             let request =
                 json!({ "customer": CUSTOMERS[customer][1], "unseen": true, "why": product });

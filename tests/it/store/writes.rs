@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{PRODUCTS, filled};
 use crate::server::order;
 use crate::serving::Server;
-use crate::support::{Scratch, assert_has};
+use crate::support::{Scratch, assert_has, ids};
 
 const SHIRTS: &str = "id,name,variant_of,category,price,sale_price,stock,year,colour,sale_until
 shirt,Shirt,,wear,,,,2025,,
@@ -155,4 +155,40 @@ fn a_batch_is_stored_whole_or_not_at_all() {
     }
     let info = server.get("/v1/info");
     assert_eq!([&info["products"], &info["orders"]], [7, 3]);
+}
+
+#[test]
+fn a_posted_order_counts_for_its_customer_in_the_next_answer() {
+    let shop = filled(Scratch::new());
+    let engine = Engine::open(&shop.store().parse().unwrap()).unwrap();
+    let post = |id: &str, customer: &str, product: &str| {
+        let items =
+            [json!({ "product_id": product, "price": 2 }), json!({ "product_id": "novel" })];
+        let order = json!({ "order_id": id, "customer_id": customer, "items": items });
+        engine.add_order(&serde_json::from_value(order).unwrap()).unwrap();
+    };
+    let lists = |customer: &str| {
+        let commands = [&["recommend"][..], &["recommend", "--basket", "B1"], &["similar", "N4"]];
+        commands.map(|command| {
+            let answer = shop.json(&[command, &["--customer", customer, "--unseen"]].concat());
+            ids(&answer).join(" ")
+        })
+    };
+    // A known customer, and a new one who is known by address.
+    for (id, customer) in [("8", "bob"), ("9", "Zoe@example.com")] {
+        assert!(lists(customer)[1..].iter().all(|list| list.contains("N2")));
+        post(id, customer, "N2");
+        assert!(lists(&customer.to_lowercase()).iter().all(|list| !list.contains("N2")));
+        for strategy in ["auto", "cspapt", "kcrs"] {
+            let request = json!({ "customer": customer, "strategy": strategy, "why": "N2" });
+            let answer =
+                json!(engine.recommend(&serde_json::from_value(request).unwrap()).unwrap());
+            assert!(
+                !answer.to_string().contains("to be new") && !ids(&answer).is_empty(),
+                "{answer}"
+            );
+        }
+    }
+    assert!(engine.has_waiting_writes() && lists("ann")[1].contains("N2"));
+    assert_eq!(shop.json(&["load", "orders.csv"])["orders"]["added"], 0);
 }

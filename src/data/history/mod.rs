@@ -1,15 +1,20 @@
 //! Who bought what and when, over the catalogue's nodes.
 
+mod posted;
+
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+pub use posted::Posted;
 
 use crate::data::catalogue::{Catalogue, Node};
 use crate::data::columns::{Column, Dictionary, Interner, Json, Lists, ListsBuilder, persisted};
 use crate::data::customer::{self, Secret};
 use crate::data::money::Money;
 use crate::data::source::{Customer, Order, OrderedProduct, Orders};
+use posted::Waiting;
 
 /// The number of a customer in a [`History`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +49,7 @@ persisted! {
         product_keys: Column<u64>,
         /// The [`digest`] of the ordered products, and the store's secret.
         inputs: Json<(u64, Option<Secret>)>,
+        waiting: Waiting,
     }
 }
 
@@ -79,6 +85,16 @@ pub struct Purchase<'a> {
     pub items: Vec<(Node, Option<Money>)>,
 }
 
+fn sort_distinct(items: &mut Vec<(Node, Option<Money>)>) {
+    items.sort_unstable();
+    items.dedup_by_key(|item| item.0);
+}
+
+/// The product, never a variant, that an order's line stands for.
+fn node_of(catalogue: &Catalogue, product: &OrderedProduct) -> Option<Node> {
+    Some(catalogue.group(catalogue.ordered_product(&product.key)?))
+}
+
 impl History {
     /// `secret` is that of the store, if there is one.
     pub fn new(
@@ -87,9 +103,7 @@ impl History {
         customers: &[Customer],
         secret: Option<Secret>,
     ) -> Self {
-        let nodes: Vec<Option<Node>> = (orders.products.iter())
-            .map(|product| Some(catalogue.group(catalogue.ordered_product(&product.key)?)))
-            .collect();
+        let nodes: Vec<_> = orders.products.iter().map(|it| node_of(catalogue, it)).collect();
         let mut sorted: Vec<_> = orders.orders.iter().filter(|o| !o.lines.is_empty()).collect();
         // Shorter ids first, so that numbered orders keep their sequence.
         sorted.sort_by_key(|order| (order.time, order.id.len(), customer::sort_key(&order.id)));
@@ -127,8 +141,7 @@ impl History {
         let (mut paid, mut times, mut buyers) = (Vec::new(), Vec::new(), Vec::new());
         let mut sales = vec![0; catalogue.len()];
         for mut purchase in purchases {
-            purchase.items.sort_unstable();
-            purchase.items.dedup_by_key(|item| item.0);
+            sort_distinct(&mut purchase.items);
             baskets.push(purchase.items.iter().map(|item| item.0));
             for &(product, price) in &purchase.items {
                 sales[product.index()] += 1;
@@ -188,24 +201,40 @@ impl History {
         &self.baskets
     }
 
+    /// The distinct products of one order, which may be waiting, sorted.
+    pub fn basket(&self, order: usize) -> &[Node] {
+        self.waiting_place(order)
+            .map_or_else(|| self.baskets.row(order), |at| &self.waiting.baskets[at])
+    }
+
     pub fn order_count(&self) -> usize {
         self.baskets.len()
     }
 
     /// The products of an order, with the price paid for one.
     pub fn lines(&self, order: usize) -> impl Iterator<Item = (Node, Option<Money>)> {
-        let paid = self.paid.slice(self.baskets.range(order)).iter();
-        let prices = paid.map(|&units| (units != UNKNOWN).then_some(Money::from_units(units)));
-        self.baskets.row(order).iter().copied().zip(prices)
+        let paid = match self.waiting_place(order) {
+            Some(at) => &self.waiting.paid[at],
+            None => self.paid.slice(self.baskets.range(order)),
+        };
+        let prices =
+            paid.iter().map(|&units| (units != UNKNOWN).then_some(Money::from_units(units)));
+        self.basket(order).iter().copied().zip(prices)
     }
 
     /// Seconds since 1970.
     pub fn time(&self, order: usize) -> Option<i64> {
-        Some(self.times.get(order)).filter(|&time| time != UNKNOWN)
+        match self.waiting_place(order) {
+            Some(at) => self.waiting.times[at],
+            None => Some(self.times.get(order)).filter(|&time| time != UNKNOWN),
+        }
     }
 
     pub fn buyer(&self, order: usize) -> Option<CustomerId> {
-        Some(self.buyers.get(order)).filter(|&buyer| buyer != ABSENT).map(CustomerId)
+        match self.waiting_place(order) {
+            Some(_) => self.waiting.customer.as_ref().map(|customer| customer.0),
+            None => Some(self.buyers.get(order)).filter(|&buyer| buyer != ABSENT).map(CustomerId),
+        }
     }
 
     pub fn customer_count(&self) -> usize {
@@ -214,7 +243,9 @@ impl History {
 
     pub fn find_customer(&self, id: &str) -> Option<CustomerId> {
         let spellings = customer::spellings(id, self.inputs.0.1);
-        spellings.iter().find_map(|id| self.customers.find(id)).map(CustomerId)
+        let waiting = self.waiting.customer.as_ref().filter(|held| spellings.contains(&held.1));
+        let held = || spellings.iter().find_map(|id| self.customers.find(id)).map(CustomerId);
+        waiting.map(|customer| customer.0).or_else(held)
     }
 
     /// Whether it has an order with this id that is not plainly another customer's.
@@ -239,25 +270,28 @@ impl History {
     }
 
     pub fn customer_name(&self, customer: CustomerId) -> &str {
-        self.customers.get(customer.0)
+        self.waiting_name(customer).unwrap_or_else(|| self.customers.get(customer.0))
     }
 
     /// A customer's orders, oldest first.
     pub fn orders_of(&self, customer: CustomerId) -> &[u32] {
-        self.orders_by_customer.row(customer.0 as usize)
+        match self.waiting_name(customer) {
+            Some(_) => &self.waiting.orders,
+            None => self.orders_by_customer.row(customer.0 as usize),
+        }
     }
 
     /// The distinct products that a customer has bought, latest first.
     pub fn purchases(&self, customer: CustomerId) -> Vec<Node> {
         let mut seen = rustc_hash::FxHashSet::default();
         let orders = self.orders_of(customer).iter().rev();
-        let products = orders.flat_map(|&order| self.baskets.row(order as usize));
+        let products = orders.flat_map(|&order| self.basket(order as usize));
         products.copied().filter(|&product| seen.insert(product)).collect()
     }
 
     pub fn segment_of(&self, customer: CustomerId) -> Option<SegmentId> {
-        let segment = self.customer_segments.get(customer.0 as usize);
-        (segment != ABSENT).then_some(SegmentId(segment))
+        let at = Some(customer.0 as usize).filter(|&at| at < self.customer_segments.len())?;
+        Some(self.customer_segments.get(at)).filter(|&segment| segment != ABSENT).map(SegmentId)
     }
 
     pub fn segments(&self) -> impl Iterator<Item = (SegmentId, &str)> {
