@@ -191,6 +191,7 @@ impl Engine {
     pub fn warm(&self) -> Result<(), Error> {
         self.read(|view| {
             view.warm();
+            view.encoder();
             Ok(())
         })
     }
@@ -281,6 +282,9 @@ impl Engine {
     /// Builds the parts that are in use before a switch to `view`, so that no request waits.
     fn build_parts(&self, view: &View) {
         view.warm();
+        if self.view().has_used(view::ENCODER) {
+            view.encoder();
+        }
         if self.view().is_indexed() {
             view.index();
         }

@@ -73,6 +73,26 @@ pub struct RecommendRequest {
     pub filters: Filters,
 }
 
+impl RecommendRequest {
+    /// Refuses what only a merchant may ask.
+    fn check_for_shopper(&self) -> Result<(), FieldError> {
+        storefront::refuse_any(&[
+            ("customer", self.customer.is_some()),
+            // A small segment's best sellers are its few members' purchases.
+            ("segment", self.segment.is_some()),
+            ("why", self.why.is_some()),
+            ("sparql", self.sparql),
+            (
+                "strategy",
+                self.strategy == Some(Strategy::Kcrs) || self.kcrs != KcrsOptions::default(),
+            ),
+            ("n", self.n > Some(storefront::MAX_LENGTH)),
+            ("basket", storefront::exceeds(&self.basket, storefront::MAX_LENGTH)),
+        ])?;
+        storefront::check_filters(&self.filters)
+    }
+}
+
 impl Engine {
     /// Ranked products, each with its reason.
     pub fn recommend(&self, request: &RecommendRequest) -> Result<List, Error> {
@@ -88,7 +108,7 @@ impl Engine {
         stop: &Arc<AtomicBool>,
     ) -> Result<List, Error> {
         if viewer == Viewer::Shopper {
-            storefront::check_recommend(request)?;
+            request.check_for_shopper()?;
         }
         self.read_for(request.sparql, |view| {
             let mut filter = view.filter(&request.filters, viewer)?;

@@ -17,7 +17,7 @@ use crate::algorithms::filter::{Eligibility, Filter, Filters};
 use crate::algorithms::recommend::{Pick, Ranking, capped, why};
 use crate::algorithms::similar::{GROUP, Index, Metric, Neighbour, Query, Search, outdated};
 use crate::data::catalogue::{Node, Placement, Viewer};
-use crate::data::field::FieldProblem;
+use crate::data::field::{FieldError, FieldProblem};
 use crate::data::wire;
 use crate::engine::view::{Basis, View};
 
@@ -57,6 +57,21 @@ pub struct SimilarRequest {
     pub filters: Filters,
 }
 
+impl SimilarRequest {
+    /// Refuses what only a merchant may ask.
+    fn check_for_shopper(&self) -> Result<(), FieldError> {
+        storefront::refuse_any(&[
+            ("customer", self.customer.is_some()),
+            ("why", self.why.is_some()),
+            // With the public fields at 0, the order would be that of the private ones.
+            ("weights", !self.weighting.weights.is_empty()),
+            ("n", self.n > Some(storefront::MAX_LENGTH)),
+            ("product", self.product.len() > storefront::MAX_TEXT),
+        ])?;
+        storefront::check_filters(&self.filters)
+    }
+}
+
 impl Engine {
     /// The exact nearest products, each with what is the same and what differs.
     pub fn similar(&self, request: &SimilarRequest) -> Result<List, Error> {
@@ -72,7 +87,7 @@ impl Engine {
         stop: &Arc<AtomicBool>,
     ) -> Result<List, Error> {
         if viewer == Viewer::Shopper {
-            storefront::check_similar(request)?;
+            request.check_for_shopper()?;
         }
         self.read(|view| {
             let mut filter = view.filter(&request.filters, viewer)?;

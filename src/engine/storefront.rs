@@ -1,32 +1,30 @@
 //! What a shopper may ask for, and be told. Lookups and filters hide drafts and private attributes
 //! by themselves; this bounds the work of a request, and takes the merchant's part out of an answer.
 
-use super::{List, RecommendRequest, SimilarRequest};
+use super::List;
 use crate::algorithms::filter::Filters;
-use crate::algorithms::recommend::Strategy;
 use crate::data::field::{FieldError, FieldProblem};
-use crate::engine::KcrsOptions;
 
 /// The longest list and basket, the most ids in a filter, and the most classes, conditions and
 /// alternatives of one condition.
-const MAX_LENGTH: usize = 200;
+pub(super) const MAX_LENGTH: usize = 200;
 const MAX_IDS: usize = 2000;
 const MAX_TERMS: usize = 20;
 /// The longest name or condition, in bytes.
-const MAX_TEXT: usize = 500;
+pub(super) const MAX_TEXT: usize = 500;
 
-fn refuse_any(fields: &[(&'static str, bool)]) -> Result<(), FieldError> {
+pub(super) fn refuse_any(fields: &[(&'static str, bool)]) -> Result<(), FieldError> {
     fields
         .iter()
         .find(|field| field.1)
         .map_or(Ok(()), |field| Err(FieldProblem::Private.of(field.0)))
 }
 
-fn exceeds(texts: &[String], count: usize) -> bool {
+pub(super) fn exceeds(texts: &[String], count: usize) -> bool {
     texts.len() > count || texts.iter().any(|text| text.len() > MAX_TEXT)
 }
 
-fn check_filters(filters: &Filters) -> Result<(), FieldError> {
+pub(super) fn check_filters(filters: &Filters) -> Result<(), FieldError> {
     let is_wide = |condition: &String| condition.split('|').count() > MAX_TERMS;
     refuse_any(&[
         ("class", exceeds(&filters.class, MAX_TERMS)),
@@ -37,35 +35,6 @@ fn check_filters(filters: &Filters) -> Result<(), FieldError> {
         ("only", filters.only.as_deref().is_some_and(|ids| exceeds(ids, MAX_IDS))),
         ("exclude", exceeds(&filters.exclude, MAX_IDS)),
     ])
-}
-
-pub(super) fn check_recommend(request: &RecommendRequest) -> Result<(), FieldError> {
-    refuse_any(&[
-        ("customer", request.customer.is_some()),
-        // A small segment's best sellers are its few members' purchases.
-        ("segment", request.segment.is_some()),
-        ("why", request.why.is_some()),
-        ("sparql", request.sparql),
-        (
-            "strategy",
-            request.strategy == Some(Strategy::Kcrs) || request.kcrs != KcrsOptions::default(),
-        ),
-        ("n", request.n > Some(MAX_LENGTH)),
-        ("basket", exceeds(&request.basket, MAX_LENGTH)),
-    ])?;
-    check_filters(&request.filters)
-}
-
-pub(super) fn check_similar(request: &SimilarRequest) -> Result<(), FieldError> {
-    refuse_any(&[
-        ("customer", request.customer.is_some()),
-        ("why", request.why.is_some()),
-        // With the public fields at 0, the order would be that of the private ones.
-        ("weights", !request.weighting.weights.is_empty()),
-        ("n", request.n > Some(MAX_LENGTH)),
-        ("product", request.product.len() > MAX_TEXT),
-    ])?;
-    check_filters(&request.filters)
 }
 
 /// Takes out the figures, routes and notes. `unknown` names the basket's items that were left out.

@@ -90,7 +90,6 @@ fn edges(modules: &BTreeMap<Path, Vec<Path>>) -> BTreeSet<(String, String)> {
 }
 
 #[test]
-#[ignore = "two circles are left"]
 fn no_modules_import_each_other() {
     for folder in ["src", "src/bin/goeswith"] {
         let mut edges = edges(&imports(folder));

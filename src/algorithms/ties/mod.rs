@@ -11,6 +11,7 @@ mod candidates;
 mod features;
 mod grounds;
 mod overlap;
+mod reasons;
 mod suitability;
 mod weights;
 

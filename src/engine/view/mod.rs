@@ -25,6 +25,7 @@ use crate::store::{Head, Writes};
 
 pub const CATALOGUE: &str = "catalogue";
 pub const INDEX: &str = "index";
+pub const ENCODER: &str = "encoder";
 
 /// One unchanging state of the shop.
 #[derive(Clone)]
@@ -134,7 +135,7 @@ impl View {
         let Self { base, .. } =
             Self::new(self.head, Catalogue::clone(self.settled()), history, None);
         base.encoder
-            .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)));
+            .get_or_init(|| self.derived(ENCODER, Basis::Catalogue, |c, _| Encoder::fit(c)));
         base.content
             .get_or_init(|| self.derived("content", Basis::Catalogue, |c, _| Content::read(c)));
         Self { base, posted: Arc::default(), ..self.clone() }
@@ -163,7 +164,7 @@ impl View {
     pub fn encoder(&self) -> &Encoder {
         self.base
             .encoder
-            .get_or_init(|| self.derived("encoder", Basis::Catalogue, |c, _| Encoder::fit(c)))
+            .get_or_init(|| self.derived(ENCODER, Basis::Catalogue, |c, _| Encoder::fit(c)))
     }
 
     pub fn content(&self) -> &Content {
@@ -206,11 +207,10 @@ impl View {
         self.base.index.get().is_some()
     }
 
-    /// Builds all that a recommendation reads, so that the first one is as quick as the rest.
+    /// Builds all that a plain recommendation reads, so that the first one is as quick as the rest.
     pub fn warm(&self) {
         std::thread::scope(|scope| {
             let model = scope.spawn(|| self.predictor());
-            self.encoder();
             self.content();
             self.rules();
             model.join().unwrap_or_else(|damage| std::panic::resume_unwind(damage));
