@@ -14,7 +14,7 @@ import hashlib
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
@@ -54,7 +54,10 @@ def other_category(products: pd.DataFrame, anchors: np.ndarray) -> np.ndarray:
 
 def incidence(orders: pd.DataFrame, products: pd.DataFrame) -> sparse.csr_matrix:
     lines = orders.drop_duplicates(["order_id", "product_id"])
-    rows, columns = pd.factorize(lines.order_id)[0], pd.Index(products.id).get_indexer(lines.product_id)
+    rows, columns = (
+        pd.factorize(lines.order_id)[0],
+        pd.Index(products.id).get_indexer(lines.product_id),
+    )
     ones = np.ones(len(lines), np.float32)
     return sparse.csr_matrix((ones, (rows, columns)), shape=(rows.max() + 1, len(products)))
 
@@ -63,10 +66,14 @@ def together(baskets: sparse.csr_matrix, anchors: np.ndarray) -> tuple[np.ndarra
     """How often each pair was ordered, and how often baskets of those sizes would hold it by chance."""
     sales, sizes = baskets.sum(0).A1, baskets.sum(1).A1
     with_anchor = baskets[:, anchors].T
-    return (with_anchor @ baskets).toarray(), np.outer(with_anchor @ (sizes - 1), sales / sales.sum())
+    return (with_anchor @ baskets).toarray(), np.outer(
+        with_anchor @ (sizes - 1), sales / sales.sum()
+    )
 
 
-def find_ties(products: pd.DataFrame, orders: pd.DataFrame, most: int) -> tuple[list[str], list[Row]]:
+def find_ties(
+    products: pd.DataFrame, orders: pd.DataFrame, most: int
+) -> tuple[list[str], list[Row]]:
     """Up to `most` products that sold enough, and a truth line for each of those that has ties."""
     baskets, ids = incidence(orders, products), products.id.to_numpy()
     sold = np.flatnonzero(baskets.sum(0).A1 >= MIN_ANCHOR_ORDERS)
@@ -74,9 +81,17 @@ def find_ties(products: pd.DataFrame, orders: pd.DataFrame, most: int) -> tuple[
     wanted: list[Row] = []
     for anchors in np.array_split(chosen, len(chosen) // 500 + 1):
         seen, chance = together(baskets, anchors)
-        tied = (seen >= MIN_PAIR_ORDERS) & (seen >= MIN_LIFT * chance) & other_category(products, anchors)
+        tied = (
+            (seen >= MIN_PAIR_ORDERS)
+            & (seen >= MIN_LIFT * chance)
+            & other_category(products, anchors)
+        )
         tied[tied] = poisson.sf(seen[tied] - 1, chance[tied]) < MAX_P
-        wanted += ({"id": ids[n], "items": list(ids[row])} for n, row in zip(anchors, tied, strict=True) if row.any())
+        wanted += (
+            {"id": ids[n], "items": list(ids[row])}
+            for n, row in zip(anchors, tied, strict=True)
+            if row.any()
+        )
     return list(ids[chosen]), wanted
 
 
@@ -96,37 +111,54 @@ def peer(name: str, products_path: str, requests_path: str, orders_path: str | N
     anchors = pd.Index(ids).get_indexer([request["basket"][0] for request in requests])
     if orders_path is None:
         assert name == "tfidf", "the other peers need orders"
-        words = TfidfVectorizer(sublinear_tf=True).fit_transform(products.name + " " + products.category)
+        words = TfidfVectorizer(sublinear_tf=True).fit_transform(
+            products.name + " " + products.category
+        )
         scores = (words[anchors] @ words.T).toarray()
     else:
         baskets = incidence(read_table(orders_path), products)
         (seen, chance), sales = together(baskets, anchors), baskets.sum(0).A1
-        scores = {
+        measures: dict[str, Callable[[], np.ndarray]] = {
             "confidence": lambda: seen,
             "cosine": lambda: seen / np.sqrt(np.outer(sales[anchors], sales) + 1),
-            "llr": lambda: np.where(seen > chance, seen * np.log((seen + 1e-9) / (chance + 1e-9)) - seen + chance, 0),
+            "llr": lambda: np.where(
+                seen > chance, seen * np.log((seen + 1e-9) / (chance + 1e-9)) - seen + chance, 0
+            ),
             "lift": lambda: seen / (chance + 2),
-        }[name]()
-    best = np.argsort(-np.where(other_category(products, anchors), scores, -1), axis=1, kind="stable")[:, :LENGTH]
-    answers = ({"id": ask["id"], "items": [{"id": ids[n]} for n in row]} for ask, row in zip(requests, best, strict=True))
+        }
+        scores = measures[name]()
+    best = np.argsort(
+        -np.where(other_category(products, anchors), scores, -1), axis=1, kind="stable"
+    )[:, :LENGTH]
+    answers = (
+        {"id": ask["id"], "items": [{"id": ids[n]} for n in row]}
+        for ask, row in zip(requests, best, strict=True)
+    )
     sys.stdout.write(as_lines(answers))
 
 
 def score(truth_path: str, answers_path: str) -> None:
     """Recall is hits over the most that a list could have. Exposure is the largest share of lists that show one product."""
-    lists = {row["id"]: [item["id"] for item in row.get("items", [])][:LENGTH] for row in read_lines(answers_path)}
+    lists = {
+        row["id"]: [item["id"] for item in row.get("items", [])][:LENGTH]
+        for row in read_lines(answers_path)
+    }
     recalls = [
         len(set(row["items"]) & set(lists.get(row["id"], []))) / min(LENGTH, len(row["items"]))
         for row in read_lines(truth_path)
     ]
     shown = Counter(item for items in lists.values() for item in items[:SHOWN])
     margin = 1.96 * stdev(recalls) / len(recalls) ** 0.5
-    figures = {"recall": fmean(recalls), "margin": margin, "exposure": max(shown.values(), default=0) / len(lists)}
+    figures = {
+        "recall": fmean(recalls),
+        "margin": margin,
+        "exposure": max(shown.values(), default=0) / len(lists),
+    }
     print(json.dumps({name: round(value, 4) for name, value in figures.items()}))
 
 
 if __name__ == "__main__":
-    commands = {"truth": truth, "peer": peer, "score": score}
+    commands: dict[str, Callable[..., None]] = {"truth": truth, "peer": peer, "score": score}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

@@ -71,7 +71,9 @@ def write_groceries(folder: Path, data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds `complements` and `groceries`")
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds `complements` and `groceries`"
+    )
     parser.add_argument("shops", type=Path)
     parser.add_argument("cases", type=Path)
     args = parser.parse_args()
