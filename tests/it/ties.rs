@@ -256,3 +256,12 @@ fn no_list_of_a_snow_shop_crosses_audiences_or_repeats_a_title() {
         }
     }
 }
+
+#[test]
+fn an_article_is_no_tie_even_where_few_names_have_it() {
+    let products = "id,name,category\nbook,The Field Report,Books\nkit,The Scout Kit,Skincare\n\
+        mug,Scout Mug,Kitchen\nrug,Wool Rug,Floors\nlamp,Brass Lamp,Lighting\n";
+    let shop = engine_of(&[("products.csv", products)]);
+    assert_eq!(listed(&shop, "book"), [""; 0]);
+    assert_eq!(listed(&shop, "kit"), ["mug"]);
+}

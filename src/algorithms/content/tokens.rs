@@ -4,6 +4,8 @@
 //! short attribute values. A value and a word are one term, so a socket of "AM5" meets "AM5" in a
 //! name. A brand counts as the first word, since that is where most names have it.
 
+use std::sync::LazyLock;
+
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -27,6 +29,14 @@ const BRANDS: [&str; 12] = [
     "merk",
     "produttore",
 ];
+/// Articles, conjunctions and prepositions. In a small shop they are rare enough to look telling.
+static STOP_WORDS: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
+    let words = "the and or for with of in on to by from der das und für mit aus von le la et pour \
+        avec de du el y para con del il di per het een voor met com";
+    let mut hashes = FxHashSet::default();
+    each_word(words, |hash, _| hashes.extend([hash]));
+    hashes
+});
 const MAX_WORDS: usize = 24;
 const MAX_PREFIX_WORDS: usize = 3;
 const MAX_VALUES: usize = 32;
@@ -174,6 +184,7 @@ impl Tokenizer {
             let hash = phrase(text).map(|hash| if is_number { joined(hash, 0) } else { hash });
             words.splice(..repeated, hash.map(|hash| (hash, Source::Word)));
         }
+        words.retain(|word| !STOP_WORDS.contains(&word.0));
         words.truncate(MAX_WORDS);
         words.iter().enumerate().for_each(|(place, &(hash, source))| add(hash, source, place, 1.0));
         let mut prefix = 0;
