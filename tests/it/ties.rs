@@ -92,7 +92,7 @@ fn inside_a_needed_class_a_shared_attribute_or_word_decides() {
     for number in 0..900 {
         let socket = ["LGA 1700", "AM5", "LGA 1700", "AM4", "LGA 1200"]
             [if number % 30 < 5 { number % 5 } else { 0 }];
-        writeln!(products, "m{number},Board {},Mainboard,{},{socket},", 1000 + number, 50 + number)
+        writeln!(products, "m{number},Board {},Mainboard,{},{socket},", 5000 + number, 50 + number)
             .unwrap();
     }
     let shop = engine_of(&[("products.csv", &products)]);
@@ -259,9 +259,9 @@ fn no_list_of_a_snow_shop_crosses_audiences_or_repeats_a_title() {
 
 #[test]
 fn an_article_is_no_tie_even_where_few_names_have_it() {
-    let products = "id,name,category\nbook,The Field Report,Books\nkit,The Scout Kit,Skincare\n\
-        mug,Scout Mug,Kitchen\nrug,Wool Rug,Floors\nlamp,Brass Lamp,Lighting\n";
+    let products = "id,name\nreport,The Report\nkit,The Scout Kit\nbadge,Scout Badge\n\
+        rug,Wool Rug\nlamp,Brass Lamp\n";
     let shop = engine_of(&[("products.csv", products)]);
-    assert_eq!(listed(&shop, "book"), [""; 0]);
-    assert_eq!(listed(&shop, "kit"), ["mug"]);
+    assert_eq!(listed(&shop, "report"), [""; 0]);
+    assert_eq!(listed(&shop, "kit"), ["badge"]);
 }

@@ -1,8 +1,9 @@
 //! The terms of one product.
 //!
 //! The terms are the words of the name, its first few words as one, the words of the classes, and
-//! short attribute values. A value and a word are one term, so a socket of "AM5" meets "AM5" in a
-//! name. A brand counts as the first word, since that is where most names have it.
+//! short attribute values. A word with the figure after it is also a value, so a socket of "AM5"
+//! meets "AM5" in a name, and not the 5 of "Ryzen 5". A brand counts as the first word, since
+//! that is where most names have it.
 
 use std::sync::LazyLock;
 
@@ -109,6 +110,25 @@ fn phrase(text: &str) -> Option<u64> {
     whole
 }
 
+/// The words of a text, each marked as a word or a figure.
+fn words(text: &str) -> Vec<(u64, Source)> {
+    let mut words = Vec::with_capacity(MAX_WORDS);
+    each_word(text, |hash, word| {
+        let is_figure = word.starts_with(|c: char| c.is_ascii_digit());
+        words.push((hash, if is_figure { Source::Figure } else { Source::Word }));
+    });
+    words
+}
+
+/// The words in runs of one, or of two for a code such as "LGA 1200".
+fn codes(words: &[(u64, Source)]) -> impl Iterator<Item = &[(u64, Source)]> {
+    words.chunk_by(|a, b| (a.1, b.1) == (Source::Word, Source::Figure))
+}
+
+fn code_term(code: &[(u64, Source)]) -> u64 {
+    code[1..].iter().fold(code[0].0, |start, word| joined(start, word.0))
+}
+
 /// Of the attributes that are named as a brand is, the one with the most values.
 pub fn brand_attribute(catalogue: &Catalogue, products: &[Node]) -> Option<Attribute> {
     let named = (0..catalogue.attribute_count() as u32).map(Attribute);
@@ -125,14 +145,11 @@ fn value_terms(text: &str) -> Vec<u64> {
     let is_telling = text.len() <= MAX_VALUE_LENGTH
         && !Value::is_missing(text)
         && matches!(Value::parse(text), Value::Text(word) if !["yes", "no", "none"].contains(&&*word));
-    let mut hashes = Vec::new();
     match (is_telling, text.contains(|c: char| c.is_ascii_digit())) {
-        // "LGA 1200" must meet the two words that it is in a name.
-        (true, true) => each_word(text, |hash, _| hashes.push(hash)),
-        (true, false) => hashes.extend(phrase(text)),
-        (false, _) => {}
+        (true, true) => codes(&words(text)).map(code_term).collect(),
+        (true, false) => Vec::from_iter(phrase(text)),
+        (false, _) => Vec::new(),
     }
-    hashes
 }
 
 /// A class and its main parent, and the words of their names.
@@ -169,11 +186,7 @@ impl Tokenizer {
                 terms.push((hash, Posted { term: 0, source, place, strength }));
             }
         };
-        let mut words = Vec::with_capacity(MAX_WORDS);
-        each_word(&given_name(catalogue, product).unwrap_or_default(), |hash, word| {
-            let is_figure = word.starts_with(|c: char| c.is_ascii_digit());
-            words.push((hash, if is_figure { Source::Figure } else { Source::Word }));
-        });
+        let mut words = words(&given_name(catalogue, product).unwrap_or_default());
         if let Some(text) = brand.and_then(|brand| catalogue.values(product, brand).next()) {
             let mut repeated = 0;
             each_word(text, |hash, _| {
@@ -191,6 +204,9 @@ impl Tokenizer {
         for (place, word) in words.iter().take(MAX_PREFIX_WORDS).enumerate() {
             prefix = joined(prefix, word.0);
             add(prefix, Source::Prefix, place, 0.6);
+        }
+        for code in codes(&words).filter(|code| code.len() > 1) {
+            add(code_term(code), Source::Value, 0, 0.6);
         }
         let mut room = MAX_VALUES;
         for set in catalogue.facts(product).chunk_by(|a, b| a.attribute == b.attribute) {
