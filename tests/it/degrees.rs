@@ -369,7 +369,8 @@ fn the_full_unspsc_list_answers() {
     shop.write("products.csv", "id,name,category\nL1,Laptop,43211503\nM1,Mouse,43211708\n");
     let load = shop.ok(&["load", &data("unspsc/full-2022.csv.gz"), "needs.csv", "products.csv"]);
     assert_has(&load.stderr, &["warning"]);
-    let list = shop.json(&["recommend", "--basket", "L1"]);
+    assert_eq!(ids(&shop.json(&["recommend", "--basket", "L1"])), ["M1"]);
+    let list = shop.json(&["recommend", "--basket", "L1", "--strategy", "cspopt"]);
     assert_eq!((ids(&list)[0], &list["items"][0]["score"]), ("M1", &0.5.into()));
     assert_eq!(shop.json(&["degree", "notebook computers", "43211708", "--sparql"])["degree"], 0.5);
 }

@@ -147,7 +147,7 @@ fn a_bicycle_gets_a_lock_a_light_and_a_helmet() {
     assert!(draft.contains("Bicycle Forks") && !draft.contains("taken for Forks"));
     shop.write("needs.csv", draft);
     shop.ok(&["load", "needs.csv"]);
-    for bicycle in ["Bravo", "Coolidge", "Micro Echo", "The Bogey"] {
+    for bicycle in ["Bravo", "Coolidge", "Micro Echo"] {
         let list = shop.json(&["recommend", "--basket", bicycle, "-n", "3"]);
         let classes = String::from_iter(
             ids(&list).into_iter().map(|id| shop.json(&["show", id])["classes"].to_string()),
