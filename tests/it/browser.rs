@@ -131,7 +131,7 @@ fn a_merchandiser_tries_a_basket_and_edits_needs() {
     assert_eq!(browser.script("return location.hash"), "", "the key has left the address bar");
     browser.picture("recommend");
     browser.enter("Why not", &format!("P101{ENTER}"));
-    browser.expect("Oakfold Beef Quarter Pounders is");
+    browser.expect("Oakfold Beef Quarter Pounders passes the filters");
 
     browser.activate("Hierarchy");
     browser.enter("Find", &format!("burger{ENTER}"));
