@@ -65,6 +65,12 @@ impl Marks {
         Self(split(text).fold(of_whole(text) | letter, |marks, word| marks | of_word(word)))
     }
 
+    /// Of a plain name and id. A handle may have a "W" that the name lacks, but spells "w/" so too.
+    pub fn of_product(name: &str, id: &str) -> Self {
+        let has_letter = id.split('-').skip(1).any(|word| word == "w") && !name.contains("w/");
+        Self::of(name).union(Self(if has_letter { LETTER_W } else { 0 })).or(Self::of(id))
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -181,5 +187,8 @@ mod tests {
         assert_eq!(of("Custom").fit(of("Cruise 75 W")), None);
         assert_eq!(Audience::zeroed().fit(of("Mint Womens")), None);
         assert!(of("Custom").fit(of("Ruler Mens")).is_some());
+        let handled = |name, id| Audience::new(Marks::of_product(name, id), class);
+        assert_eq!(of("Custom").fit(handled("cruise 75", "cruise-75-w-boot")), None);
+        assert!(of("Custom").fit(handled("rtm 75 w/ bindings", "rtm-75-w-bindings")).is_some());
     }
 }

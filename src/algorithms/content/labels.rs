@@ -137,7 +137,7 @@ impl Reader {
             *self.values.entry(value).or_insert_with(|| text().map(marks).unwrap_or_default())
         };
         let values = catalogue.facts(node).iter().map(|fact| fact.value).map(of_value);
-        let own = Marks::of(&name).or(marks(&id));
+        let own = Marks::of_product(&name, &plain(&id));
         (label, own.or(classes).or(values.fold(Marks::default(), Marks::union)))
     }
 }
