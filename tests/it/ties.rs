@@ -265,3 +265,11 @@ fn an_article_is_no_tie_even_where_few_names_have_it() {
     assert_eq!(listed(&shop, "report"), [""; 0]);
     assert_eq!(listed(&shop, "kit"), ["badge"]);
 }
+
+#[test]
+fn a_reason_quotes_whole_words() {
+    let mut products = "id,name\nplayer,Alta MP3 Player\ncable,Brio Cable for MP3\n".to_owned();
+    (0..30).for_each(|number| writeln!(products, "g{number},Gift{}", 100 + number).unwrap());
+    let items = list(&engine_of(&[("products.csv", &products)]), json!({ "basket": ["player"] }));
+    assert_eq!(items[0].reason, "Matches \"MP3\"");
+}

@@ -76,15 +76,18 @@ impl Anchor<'_> {
         let rarest =
             shared.iter().take(QUOTED).filter(|word| word.1 >= content.terms.min_telling_idf());
         let mut hashes: Vec<_> = rarest.map(|word| content.terms.hash(word.0)).collect();
-        let (name, mut words) = (catalogue.name(product), Vec::new());
+        let (name, mut spans) = (catalogue.name(product), Vec::new());
         each_word(&name, |hash, word| {
-            words.extend(
-                hashes
-                    .iter()
-                    .position(|&held| held == hash)
-                    .map(|at| (hashes.swap_remove(at), word).1),
-            );
+            if let Some(at) = hashes.iter().position(|&held| held == hash) {
+                hashes.swap_remove(at);
+                // "MP3" is two words to the index, and one to a reader.
+                let (before, rest) = name.split_at(word.as_ptr().addr() - name.as_ptr().addr());
+                let is_inside = |c: char| c.is_ascii_alphanumeric();
+                let after = rest[word.len()..].trim_start_matches(is_inside);
+                spans.push(before.trim_end_matches(is_inside).len()..name.len() - after.len());
+            }
         });
-        words.join(" ")
+        spans.dedup();
+        Vec::from_iter(spans.into_iter().map(|span| &name[span])).join(" ")
     }
 }
