@@ -6,6 +6,7 @@ call alone, with the model and the requests already in memory; we are timed as a
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -35,9 +36,8 @@ def beside_ease(bench: Bench, shop: str, folder: Path) -> None:
     for size in [1000] if bench.quick else [6000, 14000]:
         settings = json.dumps({"past": 0, "ridge": 100, "size": size})
         files = (folder / "products.csv", split, folder / "ease.jsonl")
-        peer = yardstick.script(
-            bench, "peers.py", "ease", "basket_anon", *files, "--settings", settings
-        )
+        command = ("peers.py", "ease", "basket_anon", *files, "--settings", settings)
+        peer = bench.best(partial(yardstick.script, bench, *command))
         bench.report(f"{shop}: files to answers", ours, (f"EASE on {size:,} products", peer))
 
 
@@ -71,7 +71,9 @@ def beside_als(bench: Bench, shop: str, folder: Path, task: str) -> None:
     for threads in (1, None):
         # implicit runs threads of its own, and asks for BLAS to run none; the better way counts.
         with threadpool_limits(threads, "blas"):
-            attempts.append(timed(lambda: model.recommend(users, given, **settings)))
+            attempts.append(
+                bench.best(lambda: timed(lambda: model.recommend(users, given, **settings)))
+            )
     peer = min(attempts, key=lambda run: run.seconds)
     job = f"{shop}: {len(requests):,} {'baskets' if has_baskets else 'customers'} in a batch"
     note = f"{len(requests) / ours.seconds:,.0f} a second, with reasons"
