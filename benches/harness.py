@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -74,6 +75,13 @@ class Bench:
 
     def goeswith(self, *args: str | Path, ok: Sequence[int] = (0,)) -> Run:
         return measure([self.binary, *args], ok)
+
+    def from_files(self, store: Path, files: Sequence[Path], *command: str | Path) -> Run:
+        """A load into a new store, and then `command`, as one measurement."""
+        shutil.rmtree(store, ignore_errors=True)
+        load = self.goeswith("--store", store, "load", *files)
+        answer = self.goeswith("--store", store, *command)
+        return Run(load.seconds + answer.seconds, max(load.peak_mb, answer.peak_mb))
 
     def library(self, store: Path, operation: str, requests: Path, threads: int = 1) -> Run:
         """The time of one answer through the library; see `library.rs`."""

@@ -5,7 +5,6 @@ call alone, with the model and the requests already in memory; we are timed as a
 """
 
 import json
-import shutil
 from functools import partial
 from pathlib import Path
 
@@ -20,13 +19,9 @@ from harness import Bench, Run, timed
 
 
 def from_files(bench: Bench, folder: Path, *orders: Path) -> Run:
-    store, requests = folder / "store", folder / "test" / "basket_anon.requests.jsonl"
-    shutil.rmtree(store, ignore_errors=True)
-    runs = [
-        bench.goeswith("--store", store, "load", folder / "products.csv", *orders),
-        bench.goeswith("--store", store, "recommend", "--batch", requests, "--strategy", "likely"),
-    ]
-    return Run(sum(run.seconds for run in runs), max(run.peak_mb for run in runs))
+    requests = folder / "test" / "basket_anon.requests.jsonl"
+    batch = ("recommend", "--batch", requests, "--strategy", "likely")
+    return bench.from_files(folder / "store", [folder / "products.csv", *orders], *batch)
 
 
 def beside_ease(bench: Bench, shop: str, folder: Path) -> None:

@@ -3,14 +3,13 @@
 All are whole processes that write ten ids for each product. Ours also writes a store and reasons.
 """
 
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import yardstick
-from harness import Bench, Run
+from harness import Bench
 
 WRITE = """
 ids = products.id.to_numpy()
@@ -42,18 +41,13 @@ near = model.similarity
 """
 
 
-def from_files(bench: Bench, files: list[Path]) -> Run:
-    store = bench.scratch / "store"
-    shutil.rmtree(store, ignore_errors=True)
-    load = bench.goeswith("--store", store, "load", *files)
-    lists = bench.goeswith("--store", store, "recommend", "--all")
-    return Run(load.seconds + lists.seconds, max(load.peak_mb, lists.peak_mb))
-
-
 def compare(bench: Bench, job: str, files: list[Path]) -> None:
     name, script = ("implicit", NEIGHBOURS) if files[1:] else ("sparse_dot_topn", TFIDF)
     peer = bench.best(lambda: bench.python(READ + script + WRITE, *files))
-    bench.report(job, bench.best(lambda: from_files(bench, files)), (name, peer))
+    ours = bench.best(
+        lambda: bench.from_files(bench.scratch / "store", files, "recommend", "--all")
+    )
+    bench.report(job, ours, (name, peer))
 
 
 def write_catalogue(bench: Bench, real: pd.DataFrame, count: int) -> Path:
